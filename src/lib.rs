@@ -22,5 +22,15 @@ pub mod verify;
 #[cfg(feature = "jvm")]
 pub mod classpath;
 
+#[cfg(feature = "jvm")]
+pub mod check;
+
+#[cfg(feature = "jvm")]
+pub mod report;
+
+#[cfg(feature = "jvm")]
+#[doc(hidden)]
+pub mod cli;
+
 pub use kind::Kind;
 pub use rule::{Basis, Checked, Rule, Statement, Violation};

@@ -1,0 +1,2 @@
+//! Checks that compare implementations: generated input, drivers and comparisons.
+#![forbid(unsafe_code)]

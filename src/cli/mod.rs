@@ -1,0 +1,29 @@
+//! The command line. Each command parses its arguments, calls the library and prints.
+
+mod common;
+mod explain;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// An executable model of the JVM's memory
+#[derive(Parser)]
+#[command(name = "jvmem", version, after_help = "Start with `jvmem demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Explain(explain::Explain),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Explain(command) => command.execute(),
+    };
+    outcome.unwrap_or_else(common::Failure::report)
+}

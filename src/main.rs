@@ -1,0 +1,5 @@
+//! The `jvmem` command.
+
+fn main() -> std::process::ExitCode {
+    jvmem::cli::main()
+}

@@ -1,0 +1,1 @@
+//! What jvmem shows people: layouts and pictures of the areas.
