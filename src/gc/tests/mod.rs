@@ -1,0 +1,124 @@
+//! Tests of the whole heap, on a runtime of a few lines.
+#![allow(unsafe_code)]
+
+mod graphs;
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use super::{Config, Heap, RawMutator};
+use crate::layout::{Format, Header};
+use crate::memory::{
+    AllocationError, Collection, Field, Mutator, Ref, Referent, Request, Roots, Scope, Shape, ShapeId,
+};
+use crate::{Checked, Kind};
+
+/// The offsets of a node's fields, which suit both headers.
+const NEXT: usize = 12;
+const OTHER: usize = 16;
+const TAG: usize = 20;
+
+fn node_shape(referent: Option<Referent>) -> Shape {
+    let fields = [(NEXT, Kind::Reference), (OTHER, Kind::Reference), (TAG, Kind::Int)];
+    let fields = fields.map(|(offset, kind)| Field { offset: offset as u32, kind }).into();
+    Shape::Instance { size: 24, fields, referent }
+}
+
+/// A heap that verifies itself.
+fn config(max: usize) -> Config {
+    Config { max, verify: true, workers: Some(3), ..Config::default() }
+}
+
+fn compact() -> Format {
+    Format { header: Header::Compact, ..Format::default() }
+}
+
+/// Numbered roots for all threads, and a record of what the collector said.
+struct Runtime {
+    heap: Heap,
+    roots: Vec<AtomicU32>,
+    /// Null once forgotten.
+    weak: Mutex<Vec<Ref>>,
+    /// Shapes, with the index in `weak` of the owner.
+    owners: Mutex<Vec<(ShapeId, usize)>>,
+    /// Those of the last collection. They are not roots.
+    pending: Mutex<Vec<Ref>>,
+    log: Mutex<Vec<Collection>>,
+}
+
+impl Runtime {
+    fn new(config: Config, roots: usize) -> Arc<Runtime> {
+        let (heap, roots) = (Heap::new(config).unwrap(), (0..roots).map(|_| AtomicU32::new(0)).collect());
+        let (weak, owners, pending, log) = Default::default();
+        Arc::new(Runtime { heap, roots, weak, owners, pending, log })
+    }
+
+    fn attach(self: &Arc<Self>) -> Thread {
+        // SAFETY: the tests keep the contract, or break it in ways that verification finds first.
+        let mut raw = unsafe { self.heap.attach() };
+        raw.enter();
+        let node = raw.define_shape(node_shape(None)).unwrap();
+        Thread { raw, node, runtime: Arc::clone(self) }
+    }
+}
+
+impl Roots for Runtime {
+    fn strong(&self, _: Scope, visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()> {
+        let roots = self.roots.iter().filter(|root| root.load(Relaxed) != 0);
+        roots.for_each(|root| root.store(visit(Ref(root.load(Relaxed))).0, Relaxed));
+        Ok(())
+    }
+
+    fn owner(&self, shape: ShapeId) -> Ref {
+        let owners = self.owners.lock().unwrap();
+        owners.iter().find(|owner| owner.0 == shape).map_or(Ref::NULL, |owner| self.weak.lock().unwrap()[owner.1])
+    }
+
+    fn weak(&self, _: Scope, survivor: &mut dyn FnMut(Ref) -> Option<Ref>) {
+        for root in self.weak.lock().unwrap().iter_mut().filter(|root| !root.is_null()) {
+            *root = survivor(*root).unwrap_or_default();
+        }
+    }
+
+    fn finished(&self, collection: &Collection, pending: &[Ref]) {
+        self.log.lock().unwrap().push(*collection);
+        *self.pending.lock().unwrap() = pending.to_vec();
+    }
+}
+
+struct Thread {
+    raw: RawMutator,
+    node: ShapeId,
+    runtime: Arc<Runtime>,
+}
+
+impl Thread {
+    fn root(&self, index: usize) -> Ref {
+        Ref(self.runtime.roots[index].load(Relaxed))
+    }
+
+    fn set_root(&self, index: usize, object: Ref) {
+        self.runtime.roots[index].store(object.0, Relaxed);
+    }
+
+    fn allocate(&mut self, request: Request) -> Result<Ref, AllocationError> {
+        self.raw.allocate(request, &*self.runtime)
+    }
+
+    fn collect(&mut self, scope: Scope) {
+        self.raw.collect(scope, &*self.runtime).unwrap();
+    }
+
+    fn get(&self, object: Ref, offset: usize) -> Ref {
+        Ref(self.raw.load(object, offset, Kind::Reference).unwrap() as u32)
+    }
+
+    fn set(&mut self, object: Ref, offset: usize, target: Ref) {
+        self.raw.store(object, offset, Kind::Reference, target.0.into()).unwrap();
+    }
+
+    fn array_shape(&mut self, kind: Kind) -> ShapeId {
+        self.raw.define_shape(Shape::Array(kind)).unwrap()
+    }
+}
