@@ -10,7 +10,7 @@ use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64};
 
 use super::live::{CHUNK, LiveMap};
 use super::memory::{Control, Memory};
@@ -63,6 +63,7 @@ impl Arena {
             young: young as u32,
             slot_bits: arena.remembered().slot_bits.as_ptr(),
             cards: arena.remembered().cards.as_ptr(),
+            context: AtomicPtr::default(),
         };
         // SAFETY: the base is page-aligned, the words before `FIRST` hold no object, and nothing shares them yet.
         unsafe { arena.memory().0.cast().write(control) };

@@ -8,7 +8,7 @@ use super::compact::Compaction;
 use super::gang::Gang;
 use super::heap::Shared;
 use super::objects::Objects;
-use super::policy::Policy;
+use super::policy::{Policy, Survival};
 use super::space::Space;
 use super::sync::unpoisoned;
 use super::young::Evacuation;
@@ -87,12 +87,13 @@ impl Collector {
         old.set_capacity(usize::MAX);
         let remembered = heap.arena.remembered();
         let evacuation = Evacuation { objects, remembered, old, survivors: to, tenure: self.policy.tenure };
-        let (pending, sources) = evacuation.run(roots, &mut self.gang)?;
+        let (pending, visits) = evacuation.run(roots, &mut self.gang)?;
         from.set_used(0);
         heap.eden.set_used(0);
 
         let promoted = old.used() - old_before;
-        self.policy.after_young(promoted + to.used(), to.used(), sources, heap.kept());
+        let survival = Survival { visits, promoted, aging: to.used() };
+        self.policy.after_young(&survival, heap.kept(), heap.mutators.load(Relaxed));
         heap.counts.promoted_words.fetch_add(promoted as u64, Relaxed);
         heap.counts.young_collections.fetch_add(1, Relaxed);
         Ok(pending)
@@ -128,10 +129,11 @@ impl Collector {
         heap.old.set_capacity(heap.old.used() + growth);
     }
 
-    /// Returns memory that a space no longer needs: after a full collection, or if the heap holds more than its limit.
+    /// Returns memory that a space no longer needs: above `max`, or above `initial` after a full collection.
     fn trim(&self, heap: &Shared, scope: Scope) {
         let extent = |space: &Space| space.touched().max(space.filled().end) - space.reserved.start;
-        if scope == Scope::Young && self.policy.free(heap.spaces().into_iter().map(extent).sum()) > 0 {
+        let allowed = if scope == Scope::Young { heap.config.max } else { heap.config.initial.unwrap_or(0) };
+        if heap.spaces().into_iter().map(extent).sum::<usize>() * WORD <= allowed {
             return;
         }
         for space in heap.spaces() {

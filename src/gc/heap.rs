@@ -12,7 +12,7 @@ use super::policy::Policy;
 use super::safepoint::Safepoint;
 use super::shapes::Shapes;
 use super::space::Space;
-use super::{Config, Error, MIB, RawMutator, WORD, gang, young};
+use super::{Config, Error, KIB, MIB, RawMutator, WORD, gang, young};
 use crate::memory::Usage;
 
 /// A garbage-collected heap. Clones share it; its memory and threads go with the last clone or mutator.
@@ -24,6 +24,11 @@ impl Heap {
     pub fn new(config: Config) -> Result<Heap, Error> {
         config.check()?;
         Ok(Heap(Arc::new(Shared::new(config)?)))
+    }
+
+    /// As `new`, but backs `max` bytes with memory at once, to spare the page faults later: `-XX:+AlwaysPreTouch`.
+    pub fn pretouched(config: Config) -> Result<Heap, Error> {
+        Heap::new(config).inspect(|heap| heap.0.pretouch())
     }
 
     /// Gives a thread its way into the heap. It starts as after `leave`, so `enter` comes first.
@@ -107,6 +112,17 @@ impl Shared {
         }
         super::sync::unpoisoned(shared.collector.lock()).resize(&shared);
         Ok(shared)
+    }
+
+    /// Only for a heap that no thread knows yet.
+    fn pretouch(&self) {
+        const SMALLEST_PAGE: usize = 4 * KIB;
+        let mut budget = self.config.max / WORD;
+        for space in self.spaces().into_iter().rev() {
+            let words = &self.arena.words()[space.reserved.clone()][..budget.min(space.reserved.len())];
+            words.iter().step_by(SMALLEST_PAGE).for_each(|word| word.store(0, Relaxed));
+            budget -= words.len();
+        }
     }
 
     /// By rising address.

@@ -49,8 +49,7 @@ impl<'a> Marker<'a> {
     #[inline(always)]
     fn reach<const SHARED: bool>(&mut self, object: Ref) {
         if !object.is_null() && self.live.reach::<SHARED>(object.0 as usize) {
-            self.objects.prefetch(object);
-            self.stack.push(Task { at: object.0, part: 0 });
+            self.stack.push(trace::task(object, 0));
         }
     }
 }
@@ -62,11 +61,16 @@ impl Worker for Marker<'_> {
     }
 
     #[inline(always)]
+    fn prepare(&self, task: Task) {
+        self.objects.prefetch(Ref(task.at));
+    }
+
+    #[inline(always)]
     fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
         let at = task.at as usize;
         let shape = self.objects.shape(at, self.objects.mark(at));
         let descriptor = self.objects.descriptor(shape);
-        if task.part == 0 {
+        if trace::slice_of(task) == 0 {
             self.live.cover::<SHARED>(at, self.objects.size(at, descriptor));
             let seen = &self.seen[shape.0 as usize];
             if !seen.load(Relaxed) && !seen.swap(true, Relaxed) {

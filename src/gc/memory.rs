@@ -3,7 +3,7 @@
 
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU16, AtomicU32, AtomicU64, fence};
 
 use super::remembered::{self, CARD_SLOTS};
 use super::{SLOT, WORD};
@@ -18,6 +18,8 @@ pub(super) struct Control {
     pub young: u32,
     pub slot_bits: *const AtomicU64,
     pub cards: *const AtomicU8,
+    /// For the safe interface, which finds its roots here.
+    pub context: AtomicPtr<()>,
 }
 
 /// A heap in one register. No method calls anything or checks anything.
@@ -153,7 +155,7 @@ impl Memory {
     /// The heap lives for `'a`.
     #[inline(always)]
     pub(super) unsafe fn control<'a>(self) -> &'a Control {
-        // SAFETY: the arena put it there, and only its atomic changes.
+        // SAFETY: the arena put it there, and only its atomics change.
         unsafe { self.0.cast().as_ref() }
     }
 

@@ -3,6 +3,8 @@
 //! Inside this module, places and sizes are counted in 8-byte *words* from the heap's base, so an object's place is
 //! its [`Ref`](crate::memory::Ref). A *slot* is the 4 bytes of a reference field, counted from the base too.
 
+pub mod managed;
+
 mod arena;
 mod collector;
 mod compact;
@@ -30,6 +32,9 @@ mod young;
 
 #[cfg(all(test, not(loom)))]
 mod tests;
+
+#[cfg(all(test, loom))]
+mod loom_tests;
 
 pub use config::{Config, Error};
 pub use heap::Heap;

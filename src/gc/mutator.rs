@@ -60,6 +60,12 @@ impl RawMutator {
         self.tlab.bump(size / WORD).map(|at| Ref(at as u32))
     }
 
+    /// As `bump`, but the caller writes every byte. For an object of a small constant size that beats zeroing ahead.
+    #[inline(always)]
+    pub(super) unsafe fn bump_unzeroed(&mut self, size: usize) -> Option<Ref> {
+        self.tlab.bump_unzeroed(size / WORD).map(|at| Ref(at as u32))
+    }
+
     /// Zeroed words, if there is room without collecting.
     #[inline(never)]
     fn claim(&mut self, words: usize, long_lived: bool) -> Option<usize> {

@@ -5,17 +5,38 @@
 use super::{Config, MIB, WORD};
 use crate::layout::MarkWord;
 
-/// Eden stays in the last-level cache while little survives.
+/// The least for each thread, for stopping one has its cost.
 const SMALL_EDEN: usize = 4 * MIB;
+/// Up to this size eden stays in the last-level cache, so growing costs nothing but memory.
+const CACHED_EDEN: usize = 16 * MIB;
 /// Eden grows past this only in step with the old generation, or with the initial size.
 const MODEST_EDEN: usize = 64 * MIB;
 const LARGEST_EDEN: usize = 1024 * MIB;
 /// The old generation may grow to this before its first collection.
 const SMALL_OLD: usize = 16 * MIB;
-/// The words to allocate for each word that a young collection has to copy.
-const ALLOCATION_PER_COPY: usize = 64;
-/// The words of copying that a root or a remembered slot costs.
-const SOURCE_COST: usize = 2;
+/// The words to allocate for each unit of a young collection's [`Survival::cost`].
+const ALLOCATION_PER_COST: usize = 48;
+/// The same for an eden that no longer fits the cache, where each allocation costs more.
+const UNCACHED_ALLOCATION_PER_COST: usize = 14;
+/// Survivors may stay young for long while they are less than this part of eden.
+const AGING_SHARE: usize = 64;
+
+/// What a young collection found.
+pub struct Survival {
+    /// Roots and remembered slots visited, and objects copied.
+    pub visits: usize,
+    /// The words that were promoted.
+    pub promoted: usize,
+    /// The words that stay young.
+    pub aging: usize,
+}
+
+impl Survival {
+    /// Roughly in nanoseconds.
+    fn cost(&self) -> usize {
+        12 * self.visits + (self.promoted + self.aging) / 2
+    }
+}
 
 /// The sizes, in words, that a heap is working with.
 pub struct Policy {
@@ -67,16 +88,18 @@ impl Policy {
         self.max / 64
     }
 
-    /// Adapts to a young collection that copied `copied` words, of which `aging` stay young, from `sources` slots.
-    pub fn after_young(&mut self, copied: usize, aging: usize, sources: usize, kept: usize) {
+    /// Adapts to a young collection that left `kept` words.
+    pub fn after_young(&mut self, survival: &Survival, kept: usize, threads: usize) {
         if self.adaptive {
-            let wanted = (copied + sources * SOURCE_COST) * ALLOCATION_PER_COPY;
+            let cost = survival.cost();
+            let wanted = (cost * ALLOCATION_PER_COST).min(CACHED_EDEN).max(cost * UNCACHED_ALLOCATION_PER_COST);
+            let floor = (SMALL_EDEN * threads).min(CACHED_EDEN);
             let ceiling = MODEST_EDEN.max(self.initial).max(kept).min(self.largest_eden);
             // It grows at once and shrinks slowly, because survival comes in bursts.
-            self.eden = wanted.clamp(self.eden - self.eden / 8, self.eden * 4).max(SMALL_EDEN).min(ceiling);
+            self.eden = wanted.clamp(self.eden - self.eden / 8, self.eden * 4).max(floor).min(ceiling);
         }
         // Waiting for objects to die pays only while copying them again costs little.
-        self.tenure = if aging > self.eden / ALLOCATION_PER_COPY { 1 } else { MarkWord::MAX_AGE };
+        self.tenure = if survival.aging > self.eden / AGING_SHARE { 1 } else { MarkWord::MAX_AGE };
     }
 
     /// Adapts to a full collection that left `live` words.

@@ -14,7 +14,7 @@ pub const CARD_SLOTS: usize = 512;
 /// Remembers `slot`, given the word that has its bit. It tests first, so that threads do not fight over the line.
 #[inline(always)]
 pub fn set<'a>(slot: usize, bits: &AtomicU64, card: impl FnOnce() -> &'a AtomicU8) {
-    if bits.load(Relaxed) >> (slot % 64) & 1 == 0 {
+    if bits.load(Relaxed).wrapping_shr(slot as u32) & 1 == 0 {
         std::hint::cold_path();
         bits.fetch_or(1 << (slot % 64), Release);
         card().store(1, Relaxed);

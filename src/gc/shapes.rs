@@ -62,12 +62,6 @@ impl Descriptor {
         self.high() & Self::PRIMITIVE_ARRAY != 0
     }
 
-    /// Whether its objects hold no reference.
-    #[inline(always)]
-    pub fn is_leaf(self) -> bool {
-        self.high() == 0 || self.high() & 0b11 == Self::PRIMITIVE_ARRAY
-    }
-
     /// The words of an object. `length` is asked only of an array.
     #[inline(always)]
     pub fn words(self, length: impl FnOnce() -> u32) -> usize {

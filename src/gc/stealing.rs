@@ -16,7 +16,9 @@ const SOLO_EFFORT: usize = 8192;
 /// The effort between two looks at the shelf.
 const BATCH_EFFORT: usize = 256;
 /// Fewer tasks are not worth sharing: a linked list has no work for a second thread.
-const SURPLUS: usize = 4;
+const SURPLUS: usize = 8;
+/// The tasks that are prepared before their turn.
+const LOOKAHEAD: usize = 8;
 
 /// A piece of work. Its meaning is the worker's.
 #[derive(Clone, Copy)]
@@ -29,6 +31,9 @@ pub struct Task {
 pub trait Worker: Send + Sized {
     /// The tasks that it has yet to do.
     fn stack(&mut self) -> &mut Vec<Task>;
+
+    /// Starts loading what a task will need.
+    fn prepare(&self, _task: Task) {}
 
     /// Does a task, perhaps adding more, and returns the effort. `SHARED` says whether other workers run too.
     fn perform<const SHARED: bool>(&mut self, task: Task) -> usize;
@@ -52,11 +57,23 @@ pub fn drain<W: Worker>(worker: &mut W, gang: &mut Gang) {
 /// Spends about `effort`, and says whether there may be more to do.
 #[inline(never)]
 fn work<W: Worker, const SHARED: bool>(worker: &mut W, effort: usize) -> bool {
-    let mut spent = 0;
+    // Tasks wait in a short queue after `prepare`, so that their cache misses overlap.
+    let (mut queue, mut taken, mut added, mut spent) = ([Task { at: 0, part: 0 }; LOOKAHEAD], 0, 0, 0);
     while spent < effort {
-        let Some(task) = worker.stack().pop() else { return false };
-        spent += worker.perform::<SHARED>(task);
+        while added - taken < LOOKAHEAD
+            && let Some(task) = worker.stack().pop()
+        {
+            worker.prepare(task);
+            queue[added % LOOKAHEAD] = task;
+            added += 1;
+        }
+        if taken == added {
+            return false;
+        }
+        spent += worker.perform::<SHARED>(queue[taken % LOOKAHEAD]);
+        taken += 1;
     }
+    worker.stack().extend((taken..added).rev().map(|index| queue[index % LOOKAHEAD]));
     true
 }
 

@@ -8,11 +8,11 @@ use super::{KIB, arena, objects};
 
 /// A thread that allocates little wastes little; each refill doubles the size.
 const SMALLEST: usize = KIB;
-const LARGEST: usize = 256 * KIB;
+const LARGEST: usize = 64 * KIB;
 /// Zeroing goes just ahead of the cursor, so that the lines are still in the first-level cache when they are used.
 const ZERO_STEP: usize = 4 * KIB;
 
-/// `cursor..zeroed` is ready for objects, and `zeroed..end` is claimed but holds old bytes.
+/// `cursor..end` is free, and the part of it below `zeroed` is zero.
 #[derive(Default)]
 pub struct Tlab {
     cursor: usize,
@@ -26,8 +26,19 @@ impl Tlab {
     /// The fast path.
     #[inline(always)]
     pub fn bump(&mut self, words: usize) -> Option<usize> {
+        self.bump_below(self.zeroed, words)
+    }
+
+    /// The fast path for a caller that writes every word itself.
+    #[inline(always)]
+    pub fn bump_unzeroed(&mut self, words: usize) -> Option<usize> {
+        self.bump_below(self.end, words)
+    }
+
+    #[inline(always)]
+    fn bump_below(&mut self, limit: usize, words: usize) -> Option<usize> {
         let at = self.cursor;
-        (at + words <= self.zeroed).then(|| {
+        (at + words <= limit).then(|| {
             self.cursor = at + words;
             at
         })
@@ -48,7 +59,7 @@ impl Tlab {
         let at = self.cursor;
         self.cursor += words;
         let zeroed = self.end.min((self.cursor + ZERO_STEP) & !7).max(self.zeroed);
-        arena::zero(&heap[self.zeroed..zeroed]);
+        arena::zero(&heap[self.zeroed.max(at)..zeroed]);
         self.zeroed = zeroed;
         at
     }

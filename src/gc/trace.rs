@@ -9,7 +9,19 @@ use crate::memory::{Ref, ShapeId, Strength};
 /// The elements of an array that make one task, so that workers can share a long one.
 const SLICE: usize = 512;
 
-/// A worker that finds the live objects. Its tasks are objects, and `part` counts slices of an array.
+/// The task of scanning an object, or a later slice of an array. The low bits of its `part` are 01.
+#[inline(always)]
+pub fn task(object: Ref, slice: usize) -> Task {
+    Task { at: object.0, part: (slice as u32) << 2 | 1 }
+}
+
+/// Undoes [`task`].
+#[inline(always)]
+pub fn slice_of(task: Task) -> usize {
+    task.part as usize >> 2
+}
+
+/// A worker that finds the live objects.
 pub trait Tracer<'a>: Worker {
     /// The heap.
     fn objects(&self) -> &Objects<'a>;
@@ -51,10 +63,10 @@ pub fn scan<'a, const SHARED: bool>(
 #[inline(never)]
 fn scan_slice<'a, const SHARED: bool>(tracer: &mut impl Tracer<'a>, task: Task, base: usize) -> usize {
     let length = tracer.objects().length(task.at as usize) as usize;
-    if task.part == 0 {
-        tracer.stack().extend((1..length.div_ceil(SLICE) as u32).rev().map(|part| Task { part, ..task }));
+    if slice_of(task) == 0 {
+        tracer.stack().extend((1..length.div_ceil(SLICE)).rev().map(|slice| self::task(Ref(task.at), slice)));
     }
-    let (first, start) = (slot_of(task.at as usize, 0) + base, task.part as usize * SLICE);
+    let (first, start) = (slot_of(task.at as usize, 0) + base, slice_of(task) * SLICE);
     let slots = first + start..first + length.min(start + SLICE);
     slots.clone().for_each(|slot| tracer.follow::<SHARED>(slot));
     1 + slots.len()

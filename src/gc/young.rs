@@ -5,9 +5,10 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::gang::Gang;
-use super::objects::{self, Objects, slot_of};
+use super::objects::{self, Objects, masked, slot_of};
 use super::references::{self, Discovered};
 use super::remembered::Remembered;
+use super::shapes::{Descriptor, References};
 use super::space::Space;
 use super::stealing::{self, Task, Worker};
 use super::sync::unpoisoned;
@@ -21,8 +22,12 @@ use crate::memory::{Ref, Roots, Scope};
 pub const BUFFER: usize = 16 * KIB;
 /// Larger objects are claimed one by one, so that at most a sixteenth of a buffer is wasted.
 const BUFFERED: usize = BUFFER / 16;
-/// The `part` of a task that is a dirty card.
-const CARD: u32 = u32::MAX;
+/// Up to this many words, a loop copies faster than a call.
+const SMALL: usize = 8;
+/// The low bits of a task's `part` say what it is: an object's mask of references, a [`trace::task`], or a card.
+const TAG: u32 = 0b11;
+const MASKED: u32 = 0;
+const CARD: u32 = 0b10;
 
 /// Where a young collection finds and puts things.
 #[derive(Clone, Copy)]
@@ -38,20 +43,20 @@ pub struct Evacuation<'a> {
 }
 
 impl Evacuation<'_> {
-    /// Collects. Returns the pending references, and how many roots and remembered slots there were.
+    /// Collects. Returns the pending references, and the number of roots, remembered slots and copies.
     pub fn run(self, roots: &dyn Roots, gang: &mut Gang) -> Checked<(Vec<Ref>, usize)> {
         let large = Mutex::new(());
         let mut copier = Copier::new(self, &large);
         self.remembered
             .take_cards(self.old.filled().end, |card| copier.stack.push(Task { at: card as u32, part: CARD }));
         roots.strong(Scope::Young, &mut |root| {
-            copier.sources += 1;
+            copier.visits += 1;
             copier.keep(root)
         })?;
         let pending = references::process(&mut copier, |copier| stealing::drain(copier, gang));
         roots.weak(Scope::Young, &mut |root| copier.survivor(root));
         copier.retire_buffers();
-        Ok((pending, copier.sources))
+        Ok((pending, copier.visits))
     }
 }
 
@@ -66,14 +71,16 @@ struct Copier<'a> {
     large: &'a Mutex<()>,
     stack: Vec<Task>,
     discovered: Vec<Discovered>,
-    sources: usize,
+    /// Scratch space for one card.
+    card_slots: Vec<usize>,
+    visits: usize,
 }
 
 impl<'a> Copier<'a> {
     fn new(heap: Evacuation<'a>, large: &'a Mutex<()>) -> Self {
         let (young, to_space) = (heap.old.reserved.end, heap.survivors.reserved.clone());
-        let (stack, discovered) = (Vec::with_capacity(64), Vec::new());
-        Copier { heap, young, to_space, buffers: [0..0, 0..0], large, stack, discovered, sources: 0 }
+        let (stack, discovered, card_slots) = Default::default();
+        Copier { heap, young, to_space, buffers: [0..0, 0..0], large, stack, discovered, card_slots, visits: 0 }
     }
 
     /// Whether an object is where it will be after the collection, as null is.
@@ -96,7 +103,7 @@ impl<'a> Copier<'a> {
         let buffer = &mut self.buffers[usize::from(mark.age() >= self.heap.tenure)];
         let to = buffer.start;
         if words > BUFFERED || to + words > buffer.end {
-            return self.evacuate_slowly::<SHARED>(object, mark, words, descriptor.is_leaf());
+            return self.evacuate_slowly::<SHARED>(object, mark, words, descriptor);
         }
         if !SHARED {
             cell.store(forwarding::pointer(Ref(to as u32)).0, Relaxed);
@@ -104,12 +111,18 @@ impl<'a> Copier<'a> {
             return copy;
         }
         buffer.start = to + words;
-        self.copy(at, to, mark, words, descriptor.is_leaf())
+        self.copy(at, to, mark, words, descriptor)
     }
 
     #[cold]
     #[inline(never)]
-    fn evacuate_slowly<const SHARED: bool>(&mut self, object: Ref, mark: MarkWord, words: usize, leaf: bool) -> Ref {
+    fn evacuate_slowly<const SHARED: bool>(
+        &mut self,
+        object: Ref,
+        mark: MarkWord,
+        words: usize,
+        descriptor: Descriptor,
+    ) -> Ref {
         let Evacuation { objects, old, survivors, tenure, .. } = self.heap;
         let promote = mark.age() >= tenure;
         let promotion = |wanted| old.claim(words, wanted).expect("the old generation has room for all that is young");
@@ -129,29 +142,41 @@ impl<'a> Copier<'a> {
         let to = (!promote).then(|| survivors.claim(words, words)).flatten().unwrap_or_else(|| promotion(words)).start;
         objects.words[at].store(forwarding::pointer(Ref(to as u32)).0, Relaxed);
         drop(turn);
-        self.copy(at, to, mark, words, leaf)
+        self.copy(at, to, mark, words, descriptor)
     }
 
     #[inline(always)]
-    fn copy(&mut self, at: usize, to: usize, mark: MarkWord, words: usize, leaf: bool) -> Ref {
+    fn copy(&mut self, at: usize, to: usize, mark: MarkWord, words: usize, descriptor: Descriptor) -> Ref {
         let heap = self.heap.objects.words;
-        heap[to].store(mark.aged().0, Relaxed);
-        arena::copy(&heap[at + 1..at + words], &heap[to + 1..to + words]);
-        if !leaf {
-            self.stack.push(Task { at: to as u32, part: 0 });
+        let (original, copy) = (&heap[at..][..words], &heap[to..][..words]);
+        copy[0].store(mark.aged().0, Relaxed);
+        if words <= SMALL {
+            (1..words).for_each(|word| copy[word].store(original[word].load(Relaxed), Relaxed));
+        } else {
+            arena::copy(&original[1..], &copy[1..]);
+        }
+        self.visits += 1;
+        match descriptor.references() {
+            References::Masked(0) => {}
+            References::Masked(mask) => self.stack.push(Task { at: to as u32, part: mask }),
+            _ => self.stack.push(trace::task(Ref(to as u32), 0)),
         }
         Ref(to as u32)
     }
 
     #[inline(never)]
     fn scan_card<const SHARED: bool>(&mut self, card: usize) -> usize {
-        let (remembered, mut slots) = (self.heap.remembered, 0);
-        remembered.take_slots(card, |slot| {
-            slots += 1;
-            self.follow::<SHARED>(slot);
+        // The targets lie anywhere in eden. Asking for all of them first overlaps their cache misses.
+        let (objects, mut slots) = (self.heap.objects, std::mem::take(&mut self.card_slots));
+        self.heap.remembered.take_slots(card, |slot| {
+            objects.prefetch(objects.get(slot));
+            slots.push(slot);
         });
-        self.sources += slots;
-        4 + slots
+        let count = slots.len();
+        slots.drain(..).for_each(|slot| self.follow::<SHARED>(slot));
+        self.card_slots = slots;
+        self.visits += count;
+        4 + count
     }
 
     fn retire_buffer(&mut self, promoted: bool) {
@@ -175,14 +200,29 @@ impl Worker for Copier<'_> {
     }
 
     #[inline(always)]
-    fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
-        let (objects, at) = (&self.heap.objects, task.at as usize);
-        if task.part == CARD {
-            return self.scan_card::<SHARED>(at);
+    fn prepare(&self, task: Task) {
+        let objects = &self.heap.objects;
+        if task.part & TAG == MASKED {
+            masked(slot_of(task.at as usize, 0), task.part, |slot| objects.prefetch(objects.get(slot)));
         }
-        let shape = objects.shape(at, objects.mark(at));
-        let descriptor = objects.descriptor(shape);
-        trace::scan::<SHARED>(self, task, shape, descriptor)
+    }
+
+    #[inline(always)]
+    fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
+        let at = task.at as usize;
+        match task.part & TAG {
+            MASKED => {
+                masked(slot_of(at, 0), task.part, |slot| self.follow::<SHARED>(slot));
+                2
+            }
+            CARD => self.scan_card::<SHARED>(at),
+            _ => {
+                let objects = &self.heap.objects;
+                let shape = objects.shape(at, objects.mark(at));
+                let descriptor = objects.descriptor(shape);
+                trace::scan::<SHARED>(self, task, shape, descriptor)
+            }
+        }
     }
 
     fn fork(&self) -> Self {
@@ -192,7 +232,7 @@ impl Worker for Copier<'_> {
     fn join(&mut self, mut other: Self) {
         other.retire_buffers();
         self.discovered.append(&mut other.discovered);
-        self.sources += other.sources;
+        self.visits += other.visits;
     }
 }
 

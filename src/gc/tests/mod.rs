@@ -1,7 +1,12 @@
 //! Tests of the whole heap, on a runtime of a few lines.
 #![allow(unsafe_code)]
 
+mod access;
 mod graphs;
+mod limits;
+mod references;
+mod rules;
+mod threads;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -116,6 +121,35 @@ impl Thread {
 
     fn set(&mut self, object: Ref, offset: usize, target: Ref) {
         self.raw.store(object, offset, Kind::Reference, target.0.into()).unwrap();
+    }
+
+    fn node(&mut self, tag: u32) -> Ref {
+        let node = self.allocate(Request::instance(self.node)).unwrap();
+        self.raw.store(node, TAG, Kind::Int, tag.into()).unwrap();
+        node
+    }
+
+    fn tag(&self, node: Ref) -> u32 {
+        self.raw.load(node, TAG, Kind::Int).unwrap() as u32
+    }
+
+    /// Puts a new node in front of the list at a root.
+    fn push(&mut self, root: usize, tag: u32) -> Result<(), AllocationError> {
+        let node = self.allocate(Request::instance(self.node))?;
+        self.raw.store(node, TAG, Kind::Int, tag.into())?;
+        self.set(node, NEXT, self.root(root));
+        self.set_root(root, node);
+        Ok(())
+    }
+
+    fn tags(&self, root: usize) -> impl Iterator<Item = u32> {
+        let nodes =
+            std::iter::successors(Some(self.root(root)), |&node| (!node.is_null()).then(|| self.get(node, NEXT)));
+        nodes.take_while(|node| !node.is_null()).map(|node| self.tag(node))
+    }
+
+    fn is_old(&self, object: Ref) -> bool {
+        self.runtime.heap.0.old.filled().contains(&(object.0 as usize))
     }
 
     fn array_shape(&mut self, kind: Kind) -> ShapeId {
