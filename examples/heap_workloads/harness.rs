@@ -31,7 +31,27 @@ pub fn fail(error: &dyn Display) -> ! {
     std::process::exit(1)
 }
 
-pub fn run(workload: &impl Workload, threads: usize, mib: usize) -> Result<(), Error> {
+/// The times are of the timed rounds; the checksum and the collections are of the whole run.
+pub struct Report {
+    pub checksum: i64,
+    wall: Duration,
+    cpu: Duration,
+    collections: Vec<Collection>,
+}
+
+impl Report {
+    pub fn print(&self) {
+        println!("{}", self.checksum);
+        eprintln!("steady_ms {} cpu_ms {}", self.wall.as_millis(), self.cpu.as_millis());
+        let young = self.collections.iter().filter(|collection| collection.scope == Scope::Young).count();
+        let pauses = self.collections.iter().map(|collection| collection.pause.as_secs_f64() * 1e3);
+        let (full, total, longest) =
+            (self.collections.len() - young, pauses.clone().sum::<f64>(), pauses.fold(0.0, f64::max));
+        eprintln!("young {young} full {full} paused_ms {total:.1} longest_ms {longest:.2}");
+    }
+}
+
+pub fn run(workload: &impl Workload, threads: usize, mib: usize) -> Result<Report, Error> {
     let log = Arc::new(Mutex::new(Vec::<Collection>::new()));
     let heap = Managed::pretouched(Config { max: mib << 20, initial: Some(mib << 20), ..Config::default() })?
         .with_observer({
@@ -43,7 +63,6 @@ pub fn run(workload: &impl Workload, threads: usize, mib: usize) -> Result<(), E
         let (mut state, mut results) = (workload.start(thread, number)?, Vec::new());
         for round in 0..=TIMED_ROUNDS {
             if thread.blocking(|| barrier.wait()).is_leader() && round == 1 {
-                log.lock().unwrap().clear();
                 *start.lock().unwrap() = (Instant::now(), cpu_time());
             }
             thread.blocking(|| barrier.wait());
@@ -61,13 +80,8 @@ pub fn run(workload: &impl Workload, threads: usize, mib: usize) -> Result<(), E
     let (wall, cpu) = (wall.elapsed(), cpu_time() - cpu);
 
     let in_order = (0..=TIMED_ROUNDS).flat_map(|round| results.iter().map(move |results| results[round]));
-    println!("{}", in_order.fold(0i64, |checksum, result| checksum.wrapping_mul(31).wrapping_add(result)));
-    eprintln!("steady_ms {} cpu_ms {}", wall.as_millis(), cpu.as_millis());
-    let log = log.lock().unwrap();
-    let (young, pauses) = (log.iter().filter(|c| c.scope == Scope::Young).count(), log.iter().map(|c| c.pause));
-    let (total, longest) = (pauses.clone().sum::<Duration>(), pauses.max().unwrap_or_default());
-    eprintln!("young {young} full {} paused {total:.1?} longest {longest:.1?}", log.len() - young);
-    Ok(())
+    let checksum = in_order.fold(0i64, |checksum, result| checksum.wrapping_mul(31).wrapping_add(result));
+    Ok(Report { checksum, wall, cpu, collections: log.lock().unwrap().clone() })
 }
 
 /// Of the whole process, collector threads included.

@@ -129,17 +129,19 @@ impl Collector {
         heap.old.set_capacity(heap.old.used() + growth);
     }
 
-    /// Returns memory that a space no longer needs: above `max`, or above `initial` after a full collection.
+    /// Returns memory that a space no longer needs, unless the heap is within its initial size.
     fn trim(&self, heap: &Shared, scope: Scope) {
         let extent = |space: &Space| space.touched().max(space.filled().end) - space.reserved.start;
-        let allowed = if scope == Scope::Young { heap.config.max } else { heap.config.initial.unwrap_or(0) };
-        if heap.spaces().into_iter().map(extent).sum::<usize>() * WORD <= allowed {
+        let resident = heap.spaces().into_iter().map(extent).sum::<usize>() * WORD;
+        if resident <= heap.config.initial.unwrap_or(0) {
             return;
         }
+        // Eden's size swings between young collections, and taking pages back costs more than keeping a few.
+        let tolerated = if scope == Scope::Young && resident <= heap.config.max { 32 * MIB } else { MIB };
         for space in heap.spaces() {
-            let needed = (space.reserved.start + space.capacity().max(space.used())).next_multiple_of(GRAIN).max(GRAIN);
+            let needed = (space.reserved.start + space.capacity().max(space.used())).next_multiple_of(GRAIN);
             let spare = needed..space.touched().next_multiple_of(GRAIN);
-            if spare.len() >= 2 * MIB && heap.arena.discard(spare) {
+            if spare.len() > tolerated && heap.arena.discard(spare) {
                 space.set_touched(needed);
             }
         }

@@ -23,7 +23,7 @@ impl Compaction<'_> {
     pub fn run(self, scope: Scope, roots: &dyn Roots, pending: &mut [Ref], gang: &mut Gang) -> Checked<usize> {
         let Compaction { objects, live, filled } = self;
         let end = filled.iter().fold(FIRST, |next, range| live.assign(range, next));
-        let stack = filled.iter().flat_map(live::chunks).map(|chunk| Task { at: chunk as u32, part: 0 }).collect();
+        let stack = filled.iter().flat_map(live::chunks).map(|chunk| Task::new(chunk, 0)).collect();
         let mut updater = Updater { objects, live, settled: live.find(false, filled[0].clone()), stack };
 
         roots.strong(scope, &mut |root| updater.moved(root))?;
@@ -72,7 +72,7 @@ impl Worker for Updater<'_> {
     }
 
     fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
-        let Range { start, end } = self.live.own_part(task.at as usize);
+        let Range { start, end } = self.live.own_part(task.at());
         let (objects, mut effort) = (self.objects, 16);
         let mut at = self.live.find(true, start..end);
         while at < end {
@@ -83,7 +83,11 @@ impl Worker for Updater<'_> {
                 }
             });
             effort += 1;
-            at = self.live.find(true, at + words..end);
+            at += words;
+            // A branch lets the processor run ahead through adjacent objects, where a search would make it wait.
+            if at < end && !self.live.is_live(at) {
+                at = self.live.find(true, at..end);
+            }
         }
         effort
     }

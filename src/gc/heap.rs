@@ -107,7 +107,7 @@ impl Shared {
         };
         if config.max / WORD >= 32 * MIB {
             // A program that stays within the first part of each space never pays for clearing a huge page.
-            let large = shared.spaces().into_iter().map(|space| space.reserved.start + MIB / 2..space.reserved.end);
+            let large = shared.spaces().into_iter().map(|space| space.reserved.start + 2 * MIB..space.reserved.end);
             large.filter(|words| !words.is_empty()).for_each(|words| shared.arena.prefer_huge_pages(words));
         }
         super::sync::unpoisoned(shared.collector.lock()).resize(&shared);

@@ -62,12 +62,12 @@ impl Worker for Marker<'_> {
 
     #[inline(always)]
     fn prepare(&self, task: Task) {
-        self.objects.prefetch(Ref(task.at));
+        self.objects.prefetch(Ref(task.at() as u32));
     }
 
     #[inline(always)]
     fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
-        let at = task.at as usize;
+        let at = task.at();
         let shape = self.objects.shape(at, self.objects.mark(at));
         let descriptor = self.objects.descriptor(shape);
         if trace::slice_of(task) == 0 {

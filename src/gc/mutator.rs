@@ -139,9 +139,7 @@ impl RawMutator {
         assert!(self.state == State::Running, "a thread must enter the heap before it stops the world");
         self.sealed(|heap| heap.safepoint.stop(|on| heap.arena.ask_for_polls(on)));
         self.state = State::Alone;
-        let result = action(self);
-        self.resume_world();
-        result
+        action(Finally(self, Self::resume_world).0)
     }
 
     fn resume_world(&mut self) {
@@ -152,9 +150,7 @@ impl RawMutator {
     /// Runs `action`, during which the heap may be walked or collected.
     fn sealed<T>(&mut self, action: impl FnOnce(&Shared) -> T) -> T {
         self.tlab.seal(self.heap.arena.words());
-        let result = action(&self.heap);
-        self.reopen_tlab();
-        result
+        action(&Finally(self, Self::reopen_tlab).0.heap)
     }
 
     fn reopen_tlab(&mut self) {
@@ -172,13 +168,17 @@ impl RawMutator {
     }
 }
 
+/// Runs a method when it drops, so that a panic in a runtime's callback leaves no stopped world and no stale TLAB.
+struct Finally<'a>(&'a mut RawMutator, fn(&mut RawMutator));
+
+impl Drop for Finally<'_> {
+    fn drop(&mut self) {
+        (self.1)(self.0);
+    }
+}
+
 impl Drop for RawMutator {
     fn drop(&mut self) {
-        // Only a panic gets here with the world stopped.
-        if self.state == State::Alone {
-            self.reopen_tlab();
-            self.resume_world();
-        }
         self.leave();
         self.heap.mutators.fetch_sub(1, Relaxed);
     }

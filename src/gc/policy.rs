@@ -9,11 +9,13 @@ use crate::layout::MarkWord;
 const SMALL_EDEN: usize = 4 * MIB;
 /// Up to this size eden stays in the last-level cache, so growing costs nothing but memory.
 const CACHED_EDEN: usize = 16 * MIB;
+/// The least for each of very many threads.
+const CROWDED_EDEN: usize = MIB / 4;
 /// Eden grows past this only in step with the old generation, or with the initial size.
 const MODEST_EDEN: usize = 64 * MIB;
 const LARGEST_EDEN: usize = 1024 * MIB;
-/// The old generation may grow to this before its first collection.
-const SMALL_OLD: usize = 16 * MIB;
+/// The bounds on the least growth of the old generation between full collections, which is a 32nd of the limit.
+const OLD_GROWTH: (usize, usize) = (16 * MIB, 64 * MIB);
 /// The words to allocate for each unit of a young collection's [`Survival::cost`].
 const ALLOCATION_PER_COST: usize = 48;
 /// The same for an eden that no longer fits the cache, where each allocation costs more.
@@ -93,7 +95,7 @@ impl Policy {
         if self.adaptive {
             let cost = survival.cost();
             let wanted = (cost * ALLOCATION_PER_COST).min(CACHED_EDEN).max(cost * UNCACHED_ALLOCATION_PER_COST);
-            let floor = (SMALL_EDEN * threads).min(CACHED_EDEN);
+            let floor = (SMALL_EDEN * threads).min(CACHED_EDEN).max(CROWDED_EDEN * threads);
             let ceiling = MODEST_EDEN.max(self.initial).max(kept).min(self.largest_eden);
             // It grows at once and shrinks slowly, because survival comes in bursts.
             self.eden = wanted.clamp(self.eden - self.eden / 8, self.eden * 4).max(floor).min(ceiling);
@@ -104,7 +106,8 @@ impl Policy {
 
     /// Adapts to a full collection that left `live` words.
     pub fn after_full(&mut self, live: usize) {
-        let grown = (2 * live).max(live + SMALL_OLD).max(self.initial);
+        let growth = (self.max / 32).clamp(OLD_GROWTH.0, OLD_GROWTH.1).max(live);
+        let grown = (live + growth).max(self.initial);
         self.full_at = grown.min(live + self.free(live) / 4 * 3);
     }
 }

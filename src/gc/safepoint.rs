@@ -7,6 +7,9 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::sync::{AtomicUsize, Condvar, Mutex, MutexGuard, spin_until, unpoisoned};
 
+/// With more threads than this at a stop, spinning only takes cores from those that have yet to reach a poll.
+const CROWD: usize = 8;
+
 /// The meeting point of a heap's threads. The atomics change only under the lock; waiters spin on them without it.
 #[derive(Default)]
 pub struct Safepoint {
@@ -60,8 +63,7 @@ impl Safepoint {
         let ticket = queue.tickets;
         queue.tickets += 1;
         signal(true);
-        drop(queue);
-        self.wait(&self.all_still, || self.served.load(Acquire) == ticket && self.running.load(Acquire) == 0);
+        self.wait(queue, &self.all_still, || self.served.load(Acquire) == ticket && self.running.load(Acquire) == 0);
     }
 
     /// Ends this thread's stop.
@@ -91,16 +93,19 @@ impl Safepoint {
     fn stand(&self, mut queue: MutexGuard<'_, Queue>) {
         queue.standing += 1;
         let served = self.served.load(Relaxed);
-        drop(queue);
-        self.wait(&self.resumed, || self.served.load(Acquire) != served);
+        self.wait(queue, &self.resumed, || self.served.load(Acquire) != served);
     }
 
-    fn wait(&self, change: &Condvar, done: impl Fn() -> bool) {
-        if !spin_until(&done) {
-            let mut queue = unpoisoned(self.queue.lock());
-            while !done() {
-                queue = unpoisoned(change.wait(queue));
+    fn wait<'a>(&'a self, mut queue: MutexGuard<'a, Queue>, change: &Condvar, done: impl Fn() -> bool) {
+        if self.running.load(Relaxed) + queue.standing + self.requests(&queue) <= CROWD {
+            drop(queue);
+            if spin_until(&done) {
+                return;
             }
+            queue = unpoisoned(self.queue.lock());
+        }
+        while !done() {
+            queue = unpoisoned(change.wait(queue));
         }
     }
 }

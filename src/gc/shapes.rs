@@ -66,7 +66,7 @@ impl Descriptor {
     #[inline(always)]
     pub fn words(self, length: impl FnOnce() -> u32) -> usize {
         let elements = if self.is_array() { (length() as usize) << (self.high() >> 2) } else { 0 };
-        (self.0 as u32 as usize + elements).div_ceil(WORD)
+        (self.0 as u32 as usize + elements + (WORD - 1)) >> WORD.ilog2()
     }
 
     /// Where its objects keep references.

@@ -20,11 +20,29 @@ const SURPLUS: usize = 8;
 /// The tasks that are prepared before their turn.
 const LOOKAHEAD: usize = 8;
 
-/// A piece of work. Its meaning is the worker's.
+/// A piece of work: two numbers whose meaning is the worker's.
+// One word, for a stack entry that is written in halves and read whole stalls the processor.
 #[derive(Clone, Copy)]
-pub struct Task {
-    pub at: u32,
-    pub part: u32,
+pub struct Task(u64);
+
+impl Task {
+    /// `at` is below 2³².
+    #[inline(always)]
+    pub fn new(at: usize, part: u32) -> Task {
+        Task(at as u64 | u64::from(part) << 32)
+    }
+
+    /// An object, a card or a chunk.
+    #[inline(always)]
+    pub fn at(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    /// What to do there.
+    #[inline(always)]
+    pub fn part(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
 }
 
 /// One thread's part in a phase of a collection.
@@ -58,7 +76,7 @@ pub fn drain<W: Worker>(worker: &mut W, gang: &mut Gang) {
 #[inline(never)]
 fn work<W: Worker, const SHARED: bool>(worker: &mut W, effort: usize) -> bool {
     // Tasks wait in a short queue after `prepare`, so that their cache misses overlap.
-    let (mut queue, mut taken, mut added, mut spent) = ([Task { at: 0, part: 0 }; LOOKAHEAD], 0, 0, 0);
+    let (mut queue, mut taken, mut added, mut spent) = ([Task::new(0, 0); LOOKAHEAD], 0, 0, 0);
     while spent < effort {
         while added - taken < LOOKAHEAD
             && let Some(task) = worker.stack().pop()

@@ -12,13 +12,13 @@ const SLICE: usize = 512;
 /// The task of scanning an object, or a later slice of an array. The low bits of its `part` are 01.
 #[inline(always)]
 pub fn task(object: Ref, slice: usize) -> Task {
-    Task { at: object.0, part: (slice as u32) << 2 | 1 }
+    Task::new(object.0 as usize, (slice as u32) << 2 | 1)
 }
 
 /// Undoes [`task`].
 #[inline(always)]
 pub fn slice_of(task: Task) -> usize {
-    task.part as usize >> 2
+    task.part() as usize >> 2
 }
 
 /// A worker that finds the live objects.
@@ -52,21 +52,21 @@ pub fn scan<'a, const SHARED: bool>(
 ) -> usize {
     match descriptor.references() {
         References::Masked(mask) => {
-            masked(slot_of(task.at as usize, 0), mask, |slot| tracer.follow::<SHARED>(slot));
+            masked(slot_of(task.at(), 0), mask, |slot| tracer.follow::<SHARED>(slot));
             2
         }
         References::Elements(base) => scan_slice::<SHARED>(tracer, task, base),
-        References::Listed => scan_listed::<SHARED>(tracer, task.at as usize, shape),
+        References::Listed => scan_listed::<SHARED>(tracer, task.at(), shape),
     }
 }
 
 #[inline(never)]
 fn scan_slice<'a, const SHARED: bool>(tracer: &mut impl Tracer<'a>, task: Task, base: usize) -> usize {
-    let length = tracer.objects().length(task.at as usize) as usize;
+    let length = tracer.objects().length(task.at()) as usize;
     if slice_of(task) == 0 {
-        tracer.stack().extend((1..length.div_ceil(SLICE)).rev().map(|slice| self::task(Ref(task.at), slice)));
+        tracer.stack().extend((1..length.div_ceil(SLICE)).rev().map(|slice| self::task(Ref(task.at() as u32), slice)));
     }
-    let (first, start) = (slot_of(task.at as usize, 0) + base, slice_of(task) * SLICE);
+    let (first, start) = (slot_of(task.at(), 0) + base, slice_of(task) * SLICE);
     let slots = first + start..first + length.min(start + SLICE);
     slots.clone().for_each(|slot| tracer.follow::<SHARED>(slot));
     1 + slots.len()

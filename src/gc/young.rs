@@ -47,8 +47,7 @@ impl Evacuation<'_> {
     pub fn run(self, roots: &dyn Roots, gang: &mut Gang) -> Checked<(Vec<Ref>, usize)> {
         let large = Mutex::new(());
         let mut copier = Copier::new(self, &large);
-        self.remembered
-            .take_cards(self.old.filled().end, |card| copier.stack.push(Task { at: card as u32, part: CARD }));
+        self.remembered.take_cards(self.old.filled().end, |card| copier.stack.push(Task::new(card, CARD)));
         roots.strong(Scope::Young, &mut |root| {
             copier.visits += 1;
             copier.keep(root)
@@ -158,7 +157,7 @@ impl<'a> Copier<'a> {
         self.visits += 1;
         match descriptor.references() {
             References::Masked(0) => {}
-            References::Masked(mask) => self.stack.push(Task { at: to as u32, part: mask }),
+            References::Masked(mask) => self.stack.push(Task::new(to, mask)),
             _ => self.stack.push(trace::task(Ref(to as u32), 0)),
         }
         Ref(to as u32)
@@ -202,17 +201,17 @@ impl Worker for Copier<'_> {
     #[inline(always)]
     fn prepare(&self, task: Task) {
         let objects = &self.heap.objects;
-        if task.part & TAG == MASKED {
-            masked(slot_of(task.at as usize, 0), task.part, |slot| objects.prefetch(objects.get(slot)));
+        if task.part() & TAG == MASKED {
+            masked(slot_of(task.at(), 0), task.part(), |slot| objects.prefetch(objects.get(slot)));
         }
     }
 
     #[inline(always)]
     fn perform<const SHARED: bool>(&mut self, task: Task) -> usize {
-        let at = task.at as usize;
-        match task.part & TAG {
+        let at = task.at();
+        match task.part() & TAG {
             MASKED => {
-                masked(slot_of(at, 0), task.part, |slot| self.follow::<SHARED>(slot));
+                masked(slot_of(at, 0), task.part(), |slot| self.follow::<SHARED>(slot));
                 2
             }
             CARD => self.scan_card::<SHARED>(at),

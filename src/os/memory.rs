@@ -61,17 +61,22 @@ pub fn prefetch<T>(_address: *const T) {
     }
 }
 
-/// As [`prefetch`], for a line that is about to be written, so that it is taken from other cores at once.
+/// As [`prefetch`], `AHEAD` bytes further on, for a line that will be written, so that it is taken from other cores at once.
 #[inline(always)]
-pub fn prefetch_to_write<T>(_address: *const T) {
+pub fn prefetch_to_write<const AHEAD: usize>(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: it never faults and changes no register, and x86-64 processors that lack it ignore it.
     unsafe {
-        std::arch::asm!("prefetchw [{}]", in(reg) _address as usize, options(nostack, nomem, preserves_flags));
+        std::arch::asm!(
+            "prefetchw [{} + {}]",
+            in(reg) _address.addr(),
+            const AHEAD,
+            options(nostack, nomem, preserves_flags),
+        );
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch never faults and changes no register.
     unsafe {
-        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _address as usize, options(nostack, nomem, preserves_flags));
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _address.addr() + AHEAD, options(nostack, nomem, preserves_flags));
     }
 }

@@ -83,9 +83,9 @@ impl Operations for RawMutator {
         unsafe {
             let object = if unzeroed { self.bump_unzeroed(size) } else { self.bump(size) }?;
             let start = memory.address(object, 0).cast::<u64>();
-            prefetch_to_write(start.wrapping_byte_add(PREFETCH_DISTANCE));
-            start.write(MarkWord::FRESH.0);
-            start.add(1).write(std::mem::transmute::<[u32; 2], u64>([shape.0, length.unwrap_or(0)]));
+            prefetch_to_write::<PREFETCH_DISTANCE>(start.cast());
+            let second = std::mem::transmute::<[u32; 2], u64>([shape.0, length.unwrap_or(0)]);
+            start.cast::<[u64; 2]>().write([MarkWord::FRESH.0, second]);
             if unzeroed {
                 start.add(2).write_bytes(0, size / 8 - 2);
             }

@@ -147,6 +147,23 @@ fn a_global_carries_objects_to_a_thread_that_was_blocked() {
 }
 
 #[test]
+fn a_thread_can_go_on_after_a_panic_in_the_observer_or_while_blocked() {
+    let mut calls = 0;
+    let observer = move |_: &Collection| {
+        calls += 1;
+        assert!(calls > 1, "on purpose");
+    };
+    Managed::new(config()).unwrap().with_observer(observer).run(|thread| {
+        let before = list(thread, 10).unwrap();
+        assert!(catch_unwind(AssertUnwindSafe(|| thread.collect(Scope::Young))).is_err());
+        let after = list(thread, 10).unwrap();
+        assert!(catch_unwind(AssertUnwindSafe(|| thread.blocking(|| panic!("on purpose")))).is_err());
+        thread.collect(Scope::Young).unwrap();
+        assert_eq!([before, after].map(|list| sum(list.get(thread.view()))), [45, 45]);
+    });
+}
+
+#[test]
 fn mixing_up_heaps_or_missing_an_array_is_a_panic() {
     fn panics<T>(misuse: impl FnOnce() -> T) {
         assert!(catch_unwind(AssertUnwindSafe(misuse)).is_err());

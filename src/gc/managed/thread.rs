@@ -133,6 +133,7 @@ impl<'t, M: Backend> Thread<'t, M> {
         length: Option<u32>,
         size: usize,
     ) -> Result<Gc<'_, T, M>, AllocationError> {
+        let access = self.backend.access();
         let quick = if std::ptr::eq(class.heap, self.unstressed) {
             // SAFETY: the thread has entered, `new` has checked the format, and callers give the size of a `T`.
             unsafe { self.backend.allocate_quickly(class.shape, length, size) }
@@ -143,8 +144,8 @@ impl<'t, M: Backend> Thread<'t, M> {
             Some(object) => object,
             None => self.make_slowly(class, length.unwrap_or(0))?,
         };
-        // SAFETY: it is a new object of the class of `T`, so it is not null.
-        Ok(unsafe { Gc::from_raw(object, self.view()).unwrap_unchecked() })
+        // SAFETY: it is a new object of the class of `T`, so it is not null, and the result borrows this thread.
+        Ok(unsafe { Gc::from_raw(object, View::new(access)).unwrap_unchecked() })
     }
 
     #[cold]
@@ -159,6 +160,8 @@ impl<'t, M: Backend> Thread<'t, M> {
                 self.collect(if is_full { Scope::Full } else { Scope::Young })?;
             }
         }
-        self.backend.mutator().allocate(Request::array(shape, length), self.registry)
+        let object = self.backend.mutator().allocate(Request::array(shape, length), self.registry)?;
+        assert!(!object.is_null(), "the heap returned null for a new object");
+        Ok(object)
     }
 }

@@ -108,7 +108,7 @@ fn a_large_limit_costs_nothing_until_it_is_needed() {
     let mut thread = Runtime::new(unverified(16 << 30), 1).attach();
     (0..1_000_000).for_each(|tag| _ = thread.node(tag));
     let usage = thread.raw.usage();
-    assert!(usage.committed <= 32 << 20 && usage.young_collections >= 4 && usage.full_collections == 0, "{usage:?}");
+    assert!(usage.committed <= 80 << 20 && usage.young_collections >= 4 && usage.full_collections == 0, "{usage:?}");
 }
 
 #[test]
@@ -117,4 +117,28 @@ fn dropped_heaps_return_their_address_space() {
     for _ in 0..10_000 {
         Runtime::new(unverified(Config::LARGEST), 0).attach().node(0);
     }
+}
+
+#[test]
+fn eden_grows_while_much_survives_and_shrinks_when_little_does() {
+    let mut thread = Runtime::new(unverified(256 << 20), 1).attach();
+    let (heap, bytes) = (thread.runtime.heap.clone(), thread.array_shape(Kind::Byte));
+    let start = heap.0.eden.capacity();
+    (0..1_000_000).for_each(|tag| thread.push(0, tag).unwrap());
+    assert!(heap.0.eden.capacity() >= 8 * start);
+    thread.set_root(0, Ref::NULL);
+    (0..40).for_each(|_| thread.collect(Scope::Young));
+    assert_eq!(heap.0.eden.capacity(), start);
+
+    thread.allocate(Request::array(bytes, 200 << 20)).unwrap();
+    thread.collect(Scope::Full);
+    let touched = heap.0.spaces().map(|space| space.touched() - space.reserved.start);
+    assert!(touched.iter().sum::<usize>() * 8 <= 32 << 20 || !cfg!(target_os = "linux"), "{touched:?}");
+}
+
+#[test]
+fn a_fixed_eden_does_not_adapt() {
+    let mut thread = Runtime::new(Config { young: Some(240_000), ..unverified(64 << 20) }, 1).attach();
+    (0..205_000).for_each(|tag| thread.push(0, tag).unwrap());
+    assert_eq!(thread.raw.usage().young_collections, 20);
 }
