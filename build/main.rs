@@ -1,5 +1,6 @@
 //! Derives from the project's own files what the compiler cannot read by itself.
 
+mod embedded;
 mod rules;
 
 use std::path::PathBuf;
@@ -8,6 +9,7 @@ use std::{env, fs};
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("rules.rs"), rules::generate()).expect("OUT_DIR is writable");
+    fs::write(out.join("embedded.rs"), embedded::generate()).expect("OUT_DIR is writable");
     if compiles_tail_calls() {
         println!("cargo::rustc-cfg=tail_calls");
     }

@@ -1,1 +1,3 @@
 //! classpath
+
+pub mod embedded;

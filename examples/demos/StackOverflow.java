@@ -1,0 +1,23 @@
+// Endless recursion fills a thread's stack. The error can be caught, and the frames are gone.
+// options: -Xss256k
+import jvmem.Show;
+
+public class StackOverflow {
+    static int deepest;
+
+    public static void main(String[] args) {
+        try {
+            descend(1);
+        } catch (StackOverflowError e) {
+            Show.areas("The error has unwound every frame of descend", "stack");
+            System.out.println("caught " + e);
+        }
+        System.out.println("more than 100 calls deep: " + (deepest > 100));
+    }
+
+    static void descend(int depth) {
+        deepest = depth;
+        if (depth == 4) Show.areas("On the way down: each call takes a frame", "stack");
+        descend(depth + 1);
+    }
+}

@@ -1,0 +1,7 @@
+package java.lang;
+
+public final class StrictMath {
+    private StrictMath() {}
+
+    public static native double sqrt(double x);
+}

@@ -1,0 +1,15 @@
+package jvmem;
+
+/** Lets a demo ask for a picture of the JVM's memory. */
+public final class Show {
+    private Show() {}
+
+    /**
+     * Does nothing unless a demo is being shown.
+     *
+     * @param areas a space-separated choice of {@code pc stack native heap map methods pool direct};
+     *     {@code heap} is the totals and {@code map} the address map
+     * @param objects shown with their address and bytes
+     */
+    public static native void areas(String caption, String areas, Object... objects);
+}
