@@ -11,6 +11,7 @@ pub mod descriptor;
 mod error;
 mod flags;
 mod instruction;
+mod layout;
 mod listing;
 mod member;
 mod names;
