@@ -1,3 +1,6 @@
 //! os
 
 pub mod memory;
+
+#[cfg(feature = "jvm")]
+pub mod file;
