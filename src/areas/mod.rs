@@ -5,6 +5,7 @@
 //! | pc register | [`PcRegister`] | no | |
 //! | VM stack | [`VmStack`] | no | [`StackOverflowError`] |
 //! | native stack | [`NativeStack`] | no | [`StackOverflowError`] |
+//! | heap | [`Heap`], [`SharedHeap`] | yes | [`AllocationError::Exhausted`](crate::memory::AllocationError) |
 //! | method area | [`MethodArea`] | yes | [`OutOfMemoryError::Metaspace`] |
 //! | run-time constant pool | [`RuntimeConstantPool`], [`StringTable`] | yes | that of the method area |
 //! | direct memory | [`DirectMemory`] | yes | [`OutOfMemoryError::Direct`] |
@@ -17,6 +18,7 @@ mod bits;
 mod constant_pool;
 mod direct_memory;
 mod errors;
+mod heap;
 mod method;
 mod method_area;
 mod native_stack;
@@ -28,6 +30,7 @@ mod vm_stack;
 pub use constant_pool::RuntimeConstantPool;
 pub use direct_memory::{Block, DirectMemory, DirectUsage, Origin, ReadOnly, RegionInfo};
 pub use errors::{DefinitionError, LinkageError, OutOfMemoryError, StackOverflowError};
+pub use heap::{Allocator, Extent, ExtentKind, Handle, Heap, HeapConfig, ModelMutator, References, SharedHeap, TlabId};
 pub use method::{MethodInfo, SimpleMethod};
 pub use method_area::{ClassEntry, ClassState, Definition, Initialization, LoaderId, MethodArea};
 pub use native_stack::{Local, LocalScope, NativeFrame, NativeStack};

@@ -1,0 +1,235 @@
+//! Headers, fields and elements, checked at each use.
+
+use std::ops::Range;
+
+use super::Heap;
+use super::shapes::TypeMap;
+use crate::areas::bits;
+use crate::layout::{Header, LockState, MarkWord};
+use crate::memory::{Ref, Shape, ShapeId};
+use crate::rule::require;
+use crate::{Checked, Kind, Rule, Violation};
+
+/// The class pointer follows the mark word, unless the header is compact.
+pub(super) const CLASS_OFFSET: usize = 8;
+
+/// An object that has been found.
+#[derive(Clone, Copy)]
+pub(super) struct Object<'a> {
+    pub(super) address: usize,
+    pub(super) shape: ShapeId,
+    pub(super) map: &'a TypeMap,
+}
+
+impl Heap {
+    /// The address of an object.
+    #[inline(always)]
+    pub fn address_of(&self, object: Ref) -> Checked<usize> {
+        self.pointers.address(object).ok_or_else(|| no_object(object))
+    }
+
+    /// All the bytes of an object, from its mark word to its padding.
+    pub fn bytes_of(&self, object: Ref) -> Checked<&[u8]> {
+        let found = self.find(object)?;
+        Ok(&self.space.bytes[found.address..][..self.size(found)])
+    }
+
+    /// The class pointer in the header.
+    #[inline(always)]
+    pub fn shape_of(&self, object: Ref) -> Checked<ShapeId> {
+        Ok(self.shape_at(self.address_of(object)?))
+    }
+
+    /// The number of elements of an array.
+    #[inline(always)]
+    pub fn length(&self, array: Ref) -> Checked<u32> {
+        let found = self.find(array)?;
+        require!(Rule::HeapTypedAccess, matches!(found.map.shape, Shape::Array(_)), "{array:?} is not an array");
+        Ok(self.length_at(found.address))
+    }
+
+    /// The mark word.
+    #[inline]
+    pub fn mark(&self, object: Ref) -> Checked<MarkWord> {
+        Ok(self.mark_at(self.address_of(object)?))
+    }
+
+    /// Sets the mark word to `new` if it is `current`. Says whether it did.
+    #[inline]
+    pub fn replace_mark(&mut self, object: Ref, current: MarkWord, new: MarkWord) -> Checked<bool> {
+        let (address, release) = (self.address_of(object)?, self.config.format.release);
+        if self.mark_at(address) != current {
+            return Ok(false);
+        }
+        let (hash, new_hash) = (current.hash(release), new.hash(release));
+        require!(Rule::LayoutHashStable, hash == 0 || hash == new_hash, "the hash of {object:?} changes from {hash}");
+        let allowed =
+            new.lock() != LockState::Marked && new == current.with_lock(new.lock()).with_hash(release, new_hash);
+        require!(Rule::LayoutMarkWord, allowed, "the mark of {object:?} goes from {:#x} to {:#x}", current.0, new.0);
+        self.set_mark_at(address, new);
+        Ok(true)
+    }
+
+    /// Reads a field or an element.
+    #[inline(always)]
+    pub fn load(&self, object: Ref, offset: usize, kind: Kind) -> Checked<u64> {
+        Ok(bits::get(&self.space.bytes[self.place(object, offset, kind)?]))
+    }
+
+    /// Writes a field or an element.
+    #[inline(always)]
+    pub fn store(&mut self, object: Ref, offset: usize, kind: Kind, value: u64) -> Checked<()> {
+        let place = self.place(object, offset, kind)?;
+        self.check_storable(kind, value)?;
+        bits::put(&mut self.space.bytes[place], value);
+        Ok(())
+    }
+
+    /// Writes `new` if the value is `current`. Returns the value that was there.
+    #[inline]
+    pub fn compare_exchange(&mut self, object: Ref, offset: usize, kind: Kind, current: u64, new: u64) -> Checked<u64> {
+        let place = self.place(object, offset, kind)?;
+        self.check_storable(kind, new)?;
+        Ok(bits::compare_exchange(&mut self.space.bytes[place], current, new))
+    }
+
+    /// Copies bytes out of a primitive array.
+    pub fn read_bytes(&self, array: Ref, offset: usize, into: &mut [u8]) -> Checked<()> {
+        into.copy_from_slice(&self.space.bytes[self.elements(array, offset, Kind::Byte, into.len())?]);
+        Ok(())
+    }
+
+    /// Copies bytes into a primitive array.
+    pub fn write_bytes(&mut self, array: Ref, offset: usize, bytes: &[u8]) -> Checked<()> {
+        let place = self.elements(array, offset, Kind::Byte, bytes.len())?;
+        self.space.bytes[place].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Copies `count` elements between arrays of `kind`, given as object and offset. They may overlap.
+    pub fn copy(&mut self, from: (Ref, usize), to: (Ref, usize), kind: Kind, count: usize) -> Checked<()> {
+        let (source, target) = (self.elements(from.0, from.1, kind, count)?, self.elements(to.0, to.1, kind, count)?);
+        self.space.bytes.copy_within(source, target.start);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_storable(&self, kind: Kind, value: u64) -> Checked<()> {
+        if kind == Kind::Reference && value != 0 {
+            let valid = u32::try_from(value).is_ok_and(|bits| self.pointers.address(Ref(bits)).is_some());
+            require!(Rule::ReferenceValid, valid, "@{value:x} is stored, but refers to no object");
+        }
+        Ok(())
+    }
+
+    /// The addresses of one field or element.
+    #[inline(always)]
+    fn place(&self, object: Ref, offset: usize, kind: Kind) -> Checked<Range<usize>> {
+        let (found, format) = (self.find(object)?, self.config.format);
+        if let Shape::Array(element) = found.map.shape {
+            return self.within_array(found.address, element, offset, kind, 1);
+        }
+        let (width, is_reference) = (format.size_of(kind), kind == Kind::Reference);
+        let fits =
+            |field| field == kind || (!is_reference && field != Kind::Reference && format.size_of(field) == width);
+        let exists = matches!(found.map.fields.get(offset), Some(&Some(field)) if fits(field));
+        require!(Rule::HeapTypedAccess, exists, "{object:?} has no {kind} field at {offset}");
+        Ok(found.address + offset..found.address + offset + width as usize)
+    }
+
+    fn elements(&self, array: Ref, offset: usize, kind: Kind, count: usize) -> Checked<Range<usize>> {
+        let found = self.find(array)?;
+        let Shape::Array(element) = found.map.shape else {
+            return Err(Violation::new(Rule::HeapTypedAccess, format_args!("{array:?} is not an array")));
+        };
+        self.within_array(found.address, element, offset, kind, count)
+    }
+
+    #[inline(always)]
+    fn within_array(&self, at: usize, element: Kind, offset: usize, kind: Kind, count: usize) -> Checked<Range<usize>> {
+        let format = self.config.format;
+        let width = format.size_of(kind) as usize;
+        let typed = match (element, kind) {
+            (Kind::Reference, Kind::Reference) => offset & (width - 1) == 0,
+            _ => element != Kind::Reference && kind != Kind::Reference,
+        };
+        require!(Rule::HeapTypedAccess, typed, "an array of {element} has no {kind} at {offset}");
+        let (first, last) = (format.array_base(element) as usize, format.element_offset(element, self.length_at(at)));
+        let end = offset.saturating_add(width.saturating_mul(count));
+        require!(Rule::HeapArrayBounds, first <= offset && end <= last, "{offset}..{end} is outside {first}..{last}");
+        Ok(at + offset..at + end)
+    }
+
+    #[inline(always)]
+    pub(super) fn find(&self, object: Ref) -> Checked<Object<'_>> {
+        self.object_at(self.address_of(object)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn object_at(&self, address: usize) -> Checked<Object<'_>> {
+        let shape = self.shape_at(address);
+        let map = self.shapes.get(shape).ok_or_else(|| no_class(address, shape))?;
+        Ok(Object { address, shape, map })
+    }
+
+    pub(super) fn size(&self, object: Object<'_>) -> usize {
+        let length = if let Shape::Array(_) = object.map.shape { self.length_at(object.address) } else { 0 };
+        object.map.size(self.config.format, length)
+    }
+
+    /// The addresses of an object's reference fields or elements.
+    pub(super) fn reference_places<'a>(&self, object: Object<'a>) -> impl Iterator<Item = usize> + use<'a> {
+        let (Object { address, map, .. }, format) = (object, self.config.format);
+        let length = if let Shape::Array(Kind::Reference) = map.shape { self.length_at(address) } else { 0 };
+        let elements = (0..length).map(move |index| format.element_offset(Kind::Reference, index));
+        map.references.iter().map(|&offset| offset as usize).chain(elements).map(move |offset| address + offset)
+    }
+
+    #[inline(always)]
+    fn shape_at(&self, address: usize) -> ShapeId {
+        ShapeId(match self.config.format.header {
+            Header::Compact => self.mark_at(address).class(),
+            Header::Compressed | Header::Uncompressed => self.u32_at(address + CLASS_OFFSET),
+        })
+    }
+
+    #[inline(always)]
+    fn length_at(&self, address: usize) -> u32 {
+        self.u32_at(address + self.config.format.header_size() as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn mark_at(&self, address: usize) -> MarkWord {
+        MarkWord(bits::get(&self.space.bytes[address..address + 8]))
+    }
+
+    #[inline(always)]
+    pub(super) fn set_mark_at(&mut self, address: usize, mark: MarkWord) {
+        bits::put(&mut self.space.bytes[address..address + 8], mark.0);
+    }
+
+    /// Also reads a reference or a class pointer of 8 bytes, whose upper half is zero.
+    #[inline(always)]
+    pub(super) fn u32_at(&self, address: usize) -> u32 {
+        bits::get(&self.space.bytes[address..address + 4]) as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn set_u32_at(&mut self, address: usize, value: u32) {
+        bits::put(&mut self.space.bytes[address..address + 4], value.into());
+    }
+}
+
+#[cold]
+fn no_object(object: Ref) -> Violation {
+    if object.is_null() {
+        Violation::new(Rule::ReferenceNotNull, "null is followed")
+    } else {
+        Violation::new(Rule::ReferenceValid, format_args!("{object:?} refers to no object"))
+    }
+}
+
+#[cold]
+fn no_class(address: usize, shape: ShapeId) -> Violation {
+    Violation::new(Rule::LayoutClassPointer, format_args!("the object at {address} has the unknown class {}", shape.0))
+}
