@@ -2,6 +2,7 @@
 
 mod common;
 mod explain;
+mod layout;
 
 use std::process::ExitCode;
 
@@ -17,12 +18,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Layout(layout::Layout),
     Explain(explain::Explain),
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Layout(command) => command.execute(),
         Command::Explain(command) => command.execute(),
     };
     outcome.unwrap_or_else(common::Failure::report)

@@ -1,1 +1,3 @@
 //! What jvmem shows people: layouts and pictures of the areas.
+
+pub mod layout;

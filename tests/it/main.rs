@@ -1,0 +1,4 @@
+//! Tests of the `jvmem` command.
+#![cfg(feature = "jvm")]
+
+mod layout;
