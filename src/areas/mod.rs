@@ -37,3 +37,6 @@ pub use native_stack::{Local, LocalScope, NativeFrame, NativeStack};
 pub use pc_register::PcRegister;
 pub use string_table::StringTable;
 pub use vm_stack::{Frame, Slot, VmStack};
+
+#[cfg(test)]
+mod tests;

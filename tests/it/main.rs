@@ -1,4 +1,7 @@
-//! Tests of the `jvmem` command.
+//! Tests of the `jvmem` command and of the public interface.
 #![cfg(feature = "jvm")]
 
+mod heaps_agree;
 mod layout;
+mod layout_laws;
+mod rules_tested;

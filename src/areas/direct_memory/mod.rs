@@ -248,3 +248,25 @@ impl fmt::Debug for DirectMemory {
         f.debug_struct("DirectMemory").field("usage", &self.usage()).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::areas::tests::assert_breaks;
+
+    #[test]
+    fn the_check_finds_more_than_the_limit() {
+        let memory = DirectMemory::new(None);
+        memory.allocate(10).unwrap();
+        memory.table.write().usage.limit = Some(9);
+        assert_breaks!(Rule::DirectMemoryLimit, memory.check());
+    }
+
+    #[test]
+    fn numbers_go_round_and_skip_live_regions() {
+        let memory = DirectMemory::new(None);
+        memory.allocate(1).unwrap();
+        memory.table.write().last_number = LAST_REGION - 1;
+        assert_eq!([(); 2].map(|()| split(memory.allocate(1).unwrap()).0), [LAST_REGION, 2]);
+    }
+}

@@ -10,6 +10,8 @@ mod pointers;
 mod shapes;
 mod shared;
 mod space;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -353,3 +353,20 @@ impl<C: Copy> fmt::Display for MethodArea<C> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::areas::tests::assert_breaks;
+
+    #[test]
+    fn the_check_finds_a_lost_byte_and_a_broken_constraint() {
+        let mut area = MethodArea::new(100);
+        let loader = area.add_loader();
+        area.define(Definition::new(ShapeId(1), loader, b"T", 10), ()).unwrap().unwrap();
+        area.bytes += 1;
+        assert_breaks!(Rule::MethodAreaLimit, area.check());
+        area.constraints.join(b"T", loader, LoaderId::BOOT, Some(ShapeId(2)));
+        assert_breaks!(Rule::MethodAreaLoaderConstraints, area.check());
+    }
+}
