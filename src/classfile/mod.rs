@@ -18,7 +18,7 @@ mod names;
 pub mod opcode;
 mod parse;
 mod pool;
-mod reader;
+pub(crate) mod reader;
 mod text;
 
 pub use bytes::Bytes;

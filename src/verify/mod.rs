@@ -1,8 +1,29 @@
 //! The checks of loading (JVMS §5.3.5) and linking (§5.4.1, §4.10), for any way of keeping classes.
 
+/// Fails with a `VerifyError` unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $section:literal, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::verify::fault::Fault::new($section, format_args!($($message)+)));
+        }
+    };
+}
+
+mod assign;
 mod derive;
+mod fault;
+mod frame;
+mod infer;
+mod members;
+mod operands;
+mod stack_map;
+mod step;
+mod type_check;
+mod types;
+mod verifier;
 
 pub use derive::{DeriveOptions, Derived, derive};
+pub use verifier::verify;
 
 use crate::classfile::{ClassFile, LinkageError, Text};
 
