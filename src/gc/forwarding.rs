@@ -17,6 +17,7 @@ pub trait MarkCell {
 impl MarkCell for std::sync::atomic::AtomicU64 {
     #[inline(always)]
     fn replace(&self, current: u64, new: u64) -> Result<u64, u64> {
+        super::sync::perturb(256);
         self.compare_exchange(current, new, Relaxed, Relaxed)
     }
 }

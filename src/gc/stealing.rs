@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use super::gang::Gang;
-use super::sync::{spin_until, unpoisoned};
+use super::sync::{perturb, spin_until, unpoisoned};
 
 /// The effort, in slots visited, that one thread spends before it wakes others: about the cost of waking them.
 const SOLO_EFFORT: usize = 8192;
@@ -143,6 +143,7 @@ impl Team {
         loop {
             while work::<W, true>(worker, BATCH_EFFORT) {
                 from_own[0].stock(worker.stack());
+                perturb(16);
             }
             if !from_own.iter().chain(before).any(|shelf| shelf.take(worker.stack())) {
                 drop(shift);

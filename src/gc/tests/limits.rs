@@ -78,26 +78,29 @@ fn the_longest_array_can_be_used_to_its_end() {
 #[test]
 fn workers_that_race_for_shared_objects_copy_each_once() {
     const WIDTH: u32 = 60_000;
-    const SHARED: u32 = 300;
+    const SHARED: u32 = 4000;
+    // The first nodes are copied before other workers wake, so they leave the arrays alone.
+    let number = |index: u32| index.saturating_sub(WIDTH / 5) % SHARED;
+    let length = |number: u32| if number % 8 == 1 { 2000 } else { number % 50 };
     let mut thread = Runtime::new(Config { young: Some(16 << 20), workers: Some(4), ..config(64 << 20) }, 1).attach();
     let (references, bytes) = (thread.array_shape(Kind::Reference), thread.array_shape(Kind::Byte));
     let at = |index| Format::default().element_offset(Kind::Reference, index);
     for scope in [Scope::Young, Scope::Full].repeat(3) {
         // Nothing here fills eden, so nothing moves.
         let table = thread.allocate(Request::array(references, WIDTH)).unwrap();
-        let shared: Vec<_> = (0..SHARED).map(|i| thread.allocate(Request::array(bytes, i * 50)).unwrap()).collect();
+        let shared: Vec<_> = (0..SHARED).map(|i| thread.allocate(Request::array(bytes, length(i))).unwrap()).collect();
         for index in 0..WIDTH {
             let node = thread.node(index);
             thread.set(table, at(index), node);
-            thread.set(node, OTHER, shared[(index.saturating_sub(WIDTH / 2) % SHARED) as usize]);
+            thread.set(node, OTHER, shared[number(index) as usize]);
         }
         thread.set_root(0, table);
         thread.collect(scope);
         let mut places = vec![None; SHARED as usize];
         for index in 0..WIDTH {
-            let (node, number) = (thread.get(thread.root(0), at(index)), index.saturating_sub(WIDTH / 2) % SHARED);
+            let (node, number) = (thread.get(thread.root(0), at(index)), number(index));
             let array = thread.get(node, OTHER);
-            assert_eq!((thread.tag(node), thread.raw.length(array)), (index, Ok(number * 50)));
+            assert_eq!((thread.tag(node), thread.raw.length(array)), (index, Ok(length(number))));
             assert_eq!(*places[number as usize].get_or_insert(array), array);
         }
     }

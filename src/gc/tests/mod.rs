@@ -145,7 +145,8 @@ impl Thread {
     fn tags(&self, root: usize) -> impl Iterator<Item = u32> {
         let nodes =
             std::iter::successors(Some(self.root(root)), |&node| (!node.is_null()).then(|| self.get(node, NEXT)));
-        nodes.take_while(|node| !node.is_null()).map(|node| self.tag(node))
+        // The bound ends a test in which a broken collector has made a cycle.
+        nodes.take(5_000_000).take_while(|node| !node.is_null()).map(|node| self.tag(node))
     }
 
     fn is_old(&self, object: Ref) -> bool {

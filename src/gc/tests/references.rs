@@ -139,20 +139,27 @@ fn a_promoted_reference_follows_its_young_referent() {
 }
 
 #[test]
-fn references_found_by_every_worker_are_reported() {
+fn references_and_shapes_found_by_every_worker_count() {
     for scope in SCOPES {
         let mut thread = Runtime::new(Config { young: Some(8 << 20), ..config(32 << 20) }, 1).attach();
-        let (arrays, first) = (thread.array_shape(Kind::Reference), thread.reference(Strength::Weak, Ref::NULL));
-        let table = thread.allocate(Request::array(arrays, 50_000)).unwrap();
+        let arrays = thread.array_shape(Kind::Reference);
+        let (table, mut shape) = (thread.allocate(Request::array(arrays, 50_000)).unwrap(), arrays);
         for index in 0..50_000 {
-            let reference = thread.allocate(Request::instance(thread.raw.shape_of(first).unwrap())).unwrap();
-            let target = thread.node(0);
+            if index % 500 == 0 {
+                let owner = thread.allocate(Request { long_lived: true, ..Request::instance(thread.node) }).unwrap();
+                let first = thread.reference(Strength::Weak, Ref::NULL);
+                shape = thread.raw.shape_of(first).unwrap();
+                thread.runtime.weak.lock().unwrap().push(owner);
+                thread.runtime.owners.lock().unwrap().push((shape, index / 500));
+            }
+            let (reference, target) = (thread.allocate(Request::instance(shape)).unwrap(), thread.node(0));
             thread.set(reference, OTHER, target);
             thread.set(table, 16 + 4 * index, reference);
         }
         thread.set_root(0, table);
         thread.collect(scope);
         assert_eq!(thread.runtime.pending.lock().unwrap().len(), 50_000);
+        assert!(!thread.runtime.weak.lock().unwrap().contains(&Ref::NULL));
     }
 }
 
