@@ -95,7 +95,19 @@ impl Managed {
 impl Managed<Other> {
     /// The same interface to another heap, such as the model, which nothing else may use.
     ///
-    /// `attach` makes a mutator for each [`run`](Self::run), in the default format and not yet entered.
+    /// `attach` makes a mutator for each [`run`](Self::run), in the default format and not yet entered. The model
+    /// has no safepoints, so it takes one `run` at a time.
+    ///
+    /// ```
+    /// use jvmem::areas::{HeapConfig, SharedHeap};
+    /// use jvmem::gc::managed::{Array, Managed};
+    ///
+    /// let model = SharedHeap::new(HeapConfig::default());
+    /// Managed::over(move || model.attach()).run(|thread| {
+    ///     let ints = thread.class::<Array<i32>>();
+    ///     assert_eq!(thread.allocate_array(ints, 3).unwrap().at(2), 0);
+    /// });
+    /// ```
     pub fn over<M: Mutator + 'static>(attach: impl Fn() -> M + Send + Sync + 'static) -> Managed<Other> {
         Managed::with(move || Other::new(Box::new(attach())))
     }

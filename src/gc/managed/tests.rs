@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::channel;
 
 use super::*;
+use crate::areas::{HeapConfig, SharedHeap};
 use crate::layout::Header;
 use crate::memory::{AllocationError, Scope};
 
@@ -81,10 +82,11 @@ fn values_and_roots_survive_a_collection_at_every_allocation() {
 }
 
 #[test]
-fn any_mutator_can_stand_behind_the_interface() {
-    let heap = Heap::new(config()).unwrap();
-    // SAFETY: only the safe interface uses the heap.
-    Managed::over(move || unsafe { heap.attach() }).with_stress(3).run(exercise);
+fn every_model_heap_can_stand_behind_the_interface() {
+    for config in HeapConfig::variants(Format::default(), 1 << 20) {
+        let model = SharedHeap::new(config);
+        Managed::over(move || model.attach()).with_stress(7).run(exercise);
+    }
 }
 
 #[test]
