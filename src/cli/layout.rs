@@ -8,6 +8,7 @@ use std::{env, mem};
 
 use clap::{CommandFactory, FromArgMatches};
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::common::{Failure, Outcome, OutputFormat, nearest};
 use crate::classfile::TextBuf;
@@ -142,9 +143,10 @@ impl Layout {
                 let mut lines = Vec::new();
                 for ((label, _), layouts) in columns.iter().zip(&layouts) {
                     let end = if self.compare { format!("\t{label}\n") } else { "\n".into() };
-                    lines.extend(subjects.iter().map(|subject| report::tsv(&layouts.of(subject)) + &end));
+                    lines.par_extend(subjects.par_iter().map(|subject| report::tsv(&layouts.of(subject)) + &end));
                 }
-                lines.sort_by(|a, b| a.split('\t').next().cmp(&b.split('\t').next()));
+                // A tab sorts before every character that a name is printed with.
+                lines.sort_unstable();
                 io::stdout().write_all(lines.concat().as_bytes())?;
             }
             OutputFormat::Json => {

@@ -3,6 +3,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use super::*;
+use crate::classfile::{ClassFile, Field, Flags, ParseOptions, Text};
+use crate::classpath::Jdk;
 
 fn java_home() -> PathBuf {
     env::var_os("JAVA_HOME").expect("JAVA_HOME names a JDK").into()
@@ -66,4 +68,49 @@ fn the_demos_print_their_recorded_output_on_hotspot() {
         java.args(demo.options.iter().filter(|option| option.starts_with("-X"))).arg(demo.main_class);
         assert_eq!(stdout_of(&mut java), demo.output, "{}", demo.name);
     }
+}
+
+/// A program that was compiled against a JDK must link, and each native must be one that the JDK has too.
+#[test]
+#[ignore = "needs a JDK"]
+fn the_library_declares_nothing_public_or_native_that_the_jdk_lacks() {
+    const OWN: [&str; 3] = ["jvmem/Show", "java/lang/ref/Cleanup", "jdk/internal/misc/DirectMemory"];
+    let jdk = Jdk::open(&java_home()).unwrap();
+    let real = |name: Text| jdk.find_class(name).unwrap().map(|b| ClassFile::parse(b, ParseOptions::TRUSTED).unwrap());
+    let supertypes =
+        |file: &ClassFile| file.super_name().into_iter().chain(file.interfaces()).filter_map(real).collect();
+    let is_visible = |flags: Flags| flags.any(Flags::PUBLIC | Flags::PROTECTED) && !flags.is_synthetic();
+    let mut faults = Vec::new();
+    for name in names().filter(|name| !OWN.contains(name)) {
+        let ours = ClassFile::parse(find(name.as_bytes()).unwrap(), ParseOptions::CHECKED).unwrap();
+        // Internal classes and natives change with each release, and ours are those of 17.
+        if !ours.flags().is_public() || name.starts_with("jdk/") && jdk.release() != 17 {
+            continue;
+        }
+        let mut family = vec![real(ours.name()).unwrap_or_else(|| panic!("the JDK has no {name}"))];
+        let mut next = 0;
+        while let Some(above) = family.get(next).map::<Vec<_>, _>(supertypes) {
+            family.extend(above);
+            next += 1;
+        }
+        let first_public = family[1..].iter().find(|above| above.flags().is_public() && !above.flags().is_interface());
+        assert_eq!(ours.super_name(), first_public.map(ClassFile::name), "{name}");
+        assert!(ours.interfaces().all(|interface| family.iter().any(|above| above.name() == interface)), "{name}");
+
+        for method in ours.methods().filter(|method| method.name() != "toText") {
+            let must_be_native = method.flags().is_native() && jdk.release() == 17;
+            let searched = if method.name() == "<init>" { &family[..1] } else { &family[..] };
+            let theirs = searched.iter().find_map(|file| file.find_method(method.name(), method.descriptor()));
+            let agrees = theirs.is_some_and(|theirs| {
+                theirs.flags().is_static() == method.flags().is_static()
+                    && (theirs.flags().is_native() || !must_be_native)
+            });
+            if (must_be_native || is_visible(method.flags())) && !agrees {
+                faults.push(format!("{method:?}"));
+            }
+        }
+        let absent = |field: &Field| family[0].find_field(field.name(), field.descriptor()).is_none();
+        faults.extend(ours.fields().filter(|field| is_visible(field.flags())).filter(absent).map(|f| format!("{f:?}")));
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
 }

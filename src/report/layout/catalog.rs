@@ -77,6 +77,9 @@ impl<'a> Catalog<'a> {
 
     /// The class of this internal name. `None` if there is none, and an error if it or a superclass is unusable.
     pub fn load(&mut self, name: Text<'_>) -> Result<Option<ClassId>, String> {
+        if let Some(known) = self.loaded.get(name.as_bytes()) {
+            return known.clone().map(Some);
+        }
         // Up to the first class that is known, then down again: a hierarchy may be too deep to recurse over.
         let mut chain: Vec<(ClassFile, Origin)> = Vec::new();
         let mut seen = HashSet::default();

@@ -51,7 +51,7 @@ impl Catalog<'_> {
         }
     }
 
-    /// The one class whose name ends in `path`, the program's own being preferred.
+    /// The one class whose name ends in `path`, preferring the program's own, then `java.*`, then top-level ones.
     fn search(&mut self, path: &str) -> Result<ClassId, String> {
         let wanted = TextBuf::from(&*path.replace('$', "/"));
         let wanted = wanted.as_bytes();
@@ -70,7 +70,8 @@ impl Catalog<'_> {
 
         let is_own = |name: &TextBuf| matches!(source.find(name.as_text()), Ok(Some((_, origin))) if origin == Default::default());
         let is_api = |name: &TextBuf| name.as_text().starts_with("java/");
-        for preferred in [&is_own as &dyn Fn(&TextBuf) -> bool, &is_api] {
+        let is_top_level = |name: &TextBuf| !name.as_bytes()[..name.as_bytes().len() - wanted.len()].contains(&b'$');
+        for preferred in [&is_own as &dyn Fn(&TextBuf) -> bool, &is_api, &is_top_level] {
             if exact.iter().any(preferred) {
                 exact.retain(preferred);
             }

@@ -30,18 +30,19 @@ impl Search {
     /// If `argument` names a class file, a jar, a folder or a module of the JDK, adds it and returns its classes.
     pub fn add(&mut self, argument: &str) -> Result<Option<Vec<TextBuf>>, ReadError> {
         let path = Path::new(argument);
+        let (is_jar, is_folder) = (classpath::Source::is_jar_name(path), path.is_dir());
         let names = if argument.ends_with(".class") && path.is_file() {
             Vec::from_iter(self.add_file(path)?)
-        } else if self.has_class(argument) {
+        } else if (is_jar || is_folder) && self.has_class(argument) {
             return Ok(None);
-        } else if classpath::Source::is_jar_name(path) {
+        } else if is_jar {
             let jar = classpath::Source::open(path)?;
             let names = self.names_in(&jar);
             self.put_first(jar);
             names
         } else if let Some(names) = self.module(argument) {
             names
-        } else if path.is_dir() {
+        } else if is_folder {
             let added = class_files(path).into_iter().filter_map(|file| self.add_file(&file).transpose());
             added.collect::<Result<_, _>>()?
         } else {
@@ -50,11 +51,8 @@ impl Search {
         Ok(Some(names))
     }
 
-    /// Whether it is also the name of a class. Only the few arguments that could be something else are looked up.
-    fn has_class(&self, argument: &str) -> bool {
-        let path = Path::new(argument);
-        let name = TextBuf::from(&*argument.replace('.', "/"));
-        (classpath::Source::is_jar_name(path) || path.is_dir()) && matches!(self.find(name.as_text()), Ok(Some(_)))
+    fn has_class(&self, typed: &str) -> bool {
+        matches!(self.find(TextBuf::from(&*typed.replace('.', "/")).as_text()), Ok(Some(_)))
     }
 
     fn add_file(&mut self, path: &Path) -> Result<Option<TextBuf>, ReadError> {

@@ -105,6 +105,12 @@ fn names_are_found_as_people_type_them() {
 }
 
 #[test]
+fn a_simple_name_means_a_top_level_class_before_a_nested_one() {
+    let source = bare(&[("p/A$List", "java/lang/Object"), ("p/List", "java/lang/Object")]);
+    assert_eq!(line(&source, "List").unwrap(), "p.List\t16\t");
+}
+
+#[test]
 fn a_bad_name_gets_its_cause() {
     for (typed, cause) in [
         ("java.util.HashMpa", "class not found. Did you mean java.util.HashMap?"),

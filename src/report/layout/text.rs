@@ -15,7 +15,8 @@ const LONGEST_DRAWN: u64 = 16;
 
 /// A name from a class file may hold control characters, which must not reach a terminal or split a line.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    if is_plain || !text.contains(char::is_control) {
         return text.into();
     }
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
