@@ -14,7 +14,7 @@ pub struct Code<'a> {
     /// The instructions: 1 to 65,535 bytes.
     pub bytecode: &'a [u8],
     handlers: &'a [[u8; 8]],
-    attributes: Attributes<'a>,
+    pub(super) attributes: Attributes<'a>,
 }
 
 /// An entry of the exception table.

@@ -20,6 +20,7 @@ mod parse;
 mod pool;
 pub(crate) mod reader;
 mod text;
+pub mod write;
 
 pub use bytes::Bytes;
 pub use class::{BootstrapMethod, ClassFile, EnclosingMethod, InnerClass, RecordComponent, Version};
@@ -29,6 +30,6 @@ pub use error::{CodeFault, ErrorKind, LinkageError};
 pub use flags::Flags;
 pub use instruction::{BinaryOp, Condition, Instruction, InvokeKind, StackOp, Switch};
 pub use member::{Field, Method, MethodParameter, VmAnnotations};
-pub use parse::{LATEST_RELEASE, ParseOptions};
+pub use parse::{LATEST_RELEASE, ParseOptions, exported_packages};
 pub use pool::{CallSite, Constant, HandleKind, MemberRef};
 pub use text::{Text, TextBuf};

@@ -3,6 +3,7 @@
 mod common;
 mod explain;
 mod layout;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Layout(layout::Layout),
+    Verify(verify::Verify),
     Explain(explain::Explain),
 }
 
@@ -26,6 +28,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Layout(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
         Command::Explain(command) => command.execute(),
     };
     outcome.unwrap_or_else(common::Failure::report)

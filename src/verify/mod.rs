@@ -15,6 +15,7 @@ mod fault;
 mod frame;
 mod infer;
 mod members;
+pub mod offline;
 mod operands;
 mod stack_map;
 mod step;

@@ -13,11 +13,14 @@ mod attributes;
 mod class_attributes;
 mod code;
 mod members;
+mod module;
 mod pool;
 
 use std::fmt;
 
 use bytes::Bytes;
+
+pub use module::exported_packages;
 
 use super::names::Grammar;
 use super::pool::{Entry, tag};
