@@ -26,7 +26,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match Cli::parse_from(verify::arguments()).command {
         Command::Layout(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Explain(command) => command.execute(),

@@ -22,7 +22,7 @@ pub struct Verify {
     inputs: Vec<PathBuf>,
 
     /// Folders and jars with the classes that they need (also -cp)
-    #[arg(long, alias = "cp", alias = "classpath", value_name = "PATH")]
+    #[arg(long, value_name = "PATH")]
     class_path: Option<OsString>,
 
     /// The JDK to link against [default: JAVA_HOME, then the java on PATH]
@@ -34,13 +34,24 @@ pub struct Verify {
     format: OutputFormat,
 }
 
+/// The arguments of the process, with `-cp` of this command spelt as clap can parse it.
+pub fn arguments() -> Vec<OsString> {
+    let is_verify = std::env::args_os().nth(1).is_some_and(|command| command == "verify");
+    let respell = |word: OsString| {
+        if is_verify && (word == "-cp" || word == "-classpath") { "--class-path".into() } else { word }
+    };
+    std::env::args_os().map(respell).collect()
+}
+
 impl Verify {
     pub fn execute(self) -> Outcome {
         let library = match self.jdk.or_else(Jdk::locate) {
             Some(home) if home.as_os_str() != "embedded" => Library::of(Jdk::open(&home)?),
             Some(_) => Library::embedded(),
             None => {
-                anstream::eprintln!("No JDK found: linking against the small embedded library. Pass --jdk for a real one.");
+                anstream::eprintln!(
+                    "No JDK found: linking against the small embedded library. Pass --jdk for a real one."
+                );
                 Library::embedded()
             }
         };

@@ -101,7 +101,12 @@ impl Assembler {
     }
 
     /// The code, for [`ClassBuilder::add_method`].
-    pub fn finish(&self, class: &mut ClassBuilder, max_stack: u16, max_locals: u16) -> Result<CodeBuilder, AssemblyError> {
+    pub fn finish(
+        &self,
+        class: &mut ClassBuilder,
+        max_stack: u16,
+        max_locals: u16,
+    ) -> Result<CodeBuilder, AssemblyError> {
         let (mut code, mut places, mut frames) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         // The pc of a branch, the bytes for its offset, and its label.
         let mut branches = Vec::new();
@@ -130,7 +135,9 @@ impl Assembler {
             }
             code[bytes.clone()].copy_from_slice(&offset.to_be_bytes()[4 - bytes.len()..]);
         }
-        let placed = |old: &Handler| Ok(Handler { start: place(old.start)?, end: place(old.end)?, target: place(old.target)?, ..*old });
+        let placed = |old: &Handler| {
+            Ok(Handler { start: place(old.start)?, end: place(old.end)?, target: place(old.target)?, ..*old })
+        };
         let handlers = self.handlers.iter().map(placed).collect::<Result<_, _>>()?;
 
         let (mut table, mut next) = (u16s([frames.len() as u16]), 0);
@@ -171,7 +178,11 @@ fn write_switch(cases: &BTreeMap<i32, Label>, default: Label, code: &mut Vec<u8>
     offsets
 }
 
-fn frame_type(value: &FrameType, class: &mut ClassBuilder, place: impl Fn(Label) -> Result<u32, AssemblyError>) -> Result<(u8, Option<u16>), AssemblyError> {
+fn frame_type(
+    value: &FrameType,
+    class: &mut ClassBuilder,
+    place: impl Fn(Label) -> Result<u32, AssemblyError>,
+) -> Result<(u8, Option<u16>), AssemblyError> {
     Ok(match value {
         FrameType::Top => (0, None),
         FrameType::Int => (1, None),

@@ -195,8 +195,15 @@ impl ClassBuilder {
     }
 
     /// Adds a method.
-    pub fn add_method(&mut self, flags: Flags, name: &str, descriptor: &str, code: Option<CodeBuilder>) -> &mut MemberBuilder {
-        let attributes = code.map(|code| Attribute { name: self.utf8("Code"), body: Body::Code(code) }).into_iter().collect();
+    pub fn add_method(
+        &mut self,
+        flags: Flags,
+        name: &str,
+        descriptor: &str,
+        code: Option<CodeBuilder>,
+    ) -> &mut MemberBuilder {
+        let attributes =
+            code.map(|code| Attribute { name: self.utf8("Code"), body: Body::Code(code) }).into_iter().collect();
         let (name, descriptor) = (self.utf8(name), self.utf8(descriptor));
         self.methods.push_mut(MemberBuilder { flags, name, descriptor, attributes })
     }
@@ -236,7 +243,12 @@ fn write_attributes(attributes: &[Attribute], out: &mut Vec<u8>) {
                 out.extend(&code.bytecode);
                 out.extend(u16s([code.handlers.len() as u16]));
                 for handler in &code.handlers {
-                    out.extend(u16s([handler.start as u16, handler.end as u16, handler.target as u16, handler.catch_type]));
+                    out.extend(u16s([
+                        handler.start as u16,
+                        handler.end as u16,
+                        handler.target as u16,
+                        handler.catch_type,
+                    ]));
                 }
                 write_attributes(&code.attributes, out);
             }

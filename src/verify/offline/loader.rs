@@ -80,7 +80,9 @@ impl<'a> Loader<'a> {
         let mut view = View::new(self);
         match view.load(name) {
             Ok(class) => Some(view.link(class)),
-            Err(rejection) => rejection.culprit.as_ref().is_some_and(|other| other.as_text() != name).then_some(Err(rejection)),
+            Err(rejection) => {
+                rejection.culprit.as_ref().is_some_and(|other| other.as_text() != name).then_some(Err(rejection))
+            }
         }
     }
 
@@ -153,7 +155,11 @@ impl<'a> View<'a> {
         let unreadable = |error| LinkageError::new(ErrorKind::NoClassDefFound, format!("{name} ({error})"));
         let bytes = found.map_err(unreadable)?.ok_or_else(|| LinkageError::missing(name))?;
         if self.under_way.len() == MAX_DEPTH {
-            return Err(LinkageError::new(ErrorKind::StackOverflow, format!("more than {MAX_DEPTH} levels of supertypes")).into());
+            return Err(LinkageError::new(
+                ErrorKind::StackOverflow,
+                format!("more than {MAX_DEPTH} levels of supertypes"),
+            )
+            .into());
         }
         self.under_way.insert(name.to_buf());
         let derived = derive(bytes, Some(name), self.options(), self).map_err(|rejection| blame(rejection, name));

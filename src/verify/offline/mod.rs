@@ -36,17 +36,24 @@ pub fn judge(bytes: Bytes, library: &Library, class_path: &ClassPath) -> Result<
 }
 
 /// Judges every class file of `inputs` on all cores, calling `progress` after each.
-pub fn judge_all(inputs: &[Input], library: &Library, class_path: &[Source], progress: impl Fn() + Sync) -> Result<Report, ReadError> {
+pub fn judge_all(
+    inputs: &[Input],
+    library: &Library,
+    class_path: &[Source],
+    progress: impl Fn() + Sync,
+) -> Result<Report, ReadError> {
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     let threads = threads.map_err(|error| ReadError::new("worker threads".as_ref(), error))?;
     let judge_input = |input: &Input| {
-        let class_path = ClassPath::new(input.source().into_iter().chain(class_path).cloned().collect(), library.release());
+        let class_path =
+            ClassPath::new(input.source().into_iter().chain(class_path).cloned().collect(), library.release());
         let shared = Loader::new(library, &class_path);
         let verdicts = input.entries().par_iter().map(|entry| {
-            let outcome = match input.class_name(entry, library.release()).and_then(|name| shared.judge_shared(name.as_text())) {
-                Some(outcome) => outcome,
-                None => judge(input.read(entry)?, library, &class_path),
-            };
+            let outcome =
+                match input.class_name(entry, library.release()).and_then(|name| shared.judge_shared(name.as_text())) {
+                    Some(outcome) => outcome,
+                    None => judge(input.read(entry)?, library, &class_path),
+                };
             progress();
             Ok(Verdict { label: input.label(entry), rejection: outcome.err() })
         });

@@ -67,7 +67,9 @@ impl Report {
         for verdict in &self.0 {
             match (verdict.missing(), &verdict.rejection) {
                 (Some(name), _) => needers.entry(name).or_default().push(&verdict.label),
-                (None, Some(rejection)) => writeln!(out, "{}\n  {}\n", verdict.label, evidence(rejection).join("\n  "))?,
+                (None, Some(rejection)) => {
+                    writeln!(out, "{}\n  {}\n", verdict.label, evidence(rejection).join("\n  "))?
+                }
                 (None, None) => {}
             }
         }
