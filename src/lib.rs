@@ -23,6 +23,9 @@ pub mod verify;
 pub mod classpath;
 
 #[cfg(feature = "jvm")]
+pub mod vm;
+
+#[cfg(feature = "jvm")]
 pub mod check;
 
 #[cfg(feature = "jvm")]

@@ -31,5 +31,6 @@ pub use flags::Flags;
 pub use instruction::{BinaryOp, Condition, Instruction, InvokeKind, StackOp, Switch};
 pub use member::{Field, Method, MethodParameter, VmAnnotations};
 pub use parse::{LATEST_RELEASE, ParseOptions, exported_packages};
+pub(crate) use pool::tag;
 pub use pool::{CallSite, Constant, HandleKind, MemberRef};
 pub use text::{Text, TextBuf};

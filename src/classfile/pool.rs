@@ -139,6 +139,12 @@ impl ClassFile {
         self.pool.len() as u16
     }
 
+    /// The tag of the constant at `index`, or 0.
+    #[inline]
+    pub(crate) fn tag(&self, index: u16) -> u8 {
+        self.pool.get(usize::from(index)).map_or(0, |entry| entry.tag)
+    }
+
     /// The constant at `index`, if there is one.
     #[inline]
     pub fn constant(&self, index: u16) -> Option<Constant<'_>> {

@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 use std::{fmt, io};
 
+pub use crate::vm::nearest;
+
 /// What a command ends with: its exit status, or why it could not start or finish.
 pub type Outcome = Result<ExitCode, Failure>;
 
@@ -47,10 +49,4 @@ pub enum OutputFormat {
     Text,
     Tsv,
     Json,
-}
-
-/// The candidate that `typed` is most likely a slip for.
-pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|candidate| (strsim::jaro_winkler(typed, candidate), candidate));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }

@@ -3,6 +3,7 @@
 mod common;
 mod explain;
 mod layout;
+mod run;
 mod verify;
 
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
     Layout(layout::Layout),
     Verify(verify::Verify),
     Explain(explain::Explain),
@@ -27,6 +29,7 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse_from(verify::arguments()).command {
+        Command::Run(command) => command.execute(),
         Command::Layout(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Explain(command) => command.execute(),

@@ -1,6 +1,11 @@
-//! os
+//! Everything that depends on the host's operating system.
 
 pub mod memory;
 
 #[cfg(feature = "jvm")]
 pub mod file;
+
+#[cfg(feature = "jvm")]
+mod system;
+#[cfg(feature = "jvm")]
+pub use system::{physical_memory, processors, system_name, system_version};

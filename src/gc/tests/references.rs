@@ -64,7 +64,7 @@ fn weak_and_phantom_references_are_cleared_and_reported_once() {
         thread.collect(scope);
         assert_eq!((thread.referent(0), thread.referent(1), thread.pending()), (None, None, vec![0, 1]));
         thread.collect(scope);
-        assert_eq!(thread.pending(), []);
+        assert!(thread.pending().is_empty());
     }
 }
 

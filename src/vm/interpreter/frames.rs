@@ -1,0 +1,105 @@
+//! What the runtime asks of a thread's frames, whichever machine keeps them.
+
+use super::compile::compile;
+use super::{Operation, fast, model};
+use crate::areas::StackOverflowError;
+use crate::layout::{Format, Header};
+use crate::memory::Ref;
+use crate::vm::meta::{Handler, MethodRef, Op, Site, Slot};
+use crate::{Checked, Kind};
+
+/// What a `@ReservedStackAccess` method may take beyond `-Xss`, so that an overflow does not break a lock.
+pub const STACK_RESERVE: usize = 4096;
+
+/// Which machine the code is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    Model,
+    Fast { compact: bool },
+}
+
+impl Engine {
+    pub fn new(checked: bool, format: Format) -> Engine {
+        if checked { Engine::Model } else { Engine::Fast { compact: format.header == Header::Compact } }
+    }
+
+    /// Whether instructions are folded and fused.
+    pub fn folds(self) -> bool {
+        self != Engine::Model
+    }
+
+    pub fn compiler(self) -> fn(Operation) -> Handler {
+        match self {
+            Engine::Model => compile::<model::Looped>,
+            Engine::Fast { compact: false } => compile::<fast::Threaded<false>>,
+            Engine::Fast { compact: true } => compile::<fast::Threaded<true>>,
+        }
+    }
+}
+
+/// The operation that a frame is running.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub method: MethodRef,
+    pub index: usize,
+    /// Whether the runtime made the call, and not the frame below.
+    pub is_entry: bool,
+}
+
+impl Position {
+    #[inline]
+    pub fn op(self) -> &'static Op {
+        &self.method.running_code().ops[self.index]
+    }
+
+    #[inline]
+    pub fn site(self) -> Site {
+        self.method.running_code().sites[self.index]
+    }
+}
+
+/// Whether a frame fitted. After an overflow nothing has changed.
+pub type Pushed = Checked<Result<(), StackOverflowError>>;
+
+/// A thread's VM stack. Slots are those of the top frame.
+pub trait Frames: Send {
+    /// The depth of the top frame; 0 if there is none.
+    fn depth(&self) -> usize;
+
+    /// The frame at a depth. A machine may leave depths out.
+    fn position(&self, depth: usize) -> Option<Position>;
+
+    fn get(&self, slot: Slot, kind: Kind) -> Checked<u64>;
+
+    fn set(&mut self, slot: Slot, kind: Kind, bits: u64) -> Checked<()>;
+
+    /// Makes the top frame go on at an operation.
+    fn go_to(&mut self, index: usize);
+
+    /// Empties the operand stack, but for an exception.
+    fn catch(&mut self, exception: Ref) -> Checked<()>;
+
+    /// Makes the call that the current operation exited for.
+    fn push_call(&mut self, callee: MethodRef, reserve: bool) -> Pushed;
+
+    /// Calls a method for the runtime. Its return is an [`Exit::Return`](super::Exit::Return).
+    fn push_entry(&mut self, callee: MethodRef, arguments: &[(Kind, u64)]) -> Pushed;
+
+    /// What that method returned.
+    fn take_result(&mut self) -> u64;
+
+    /// Drops the top frame, as an exception does.
+    fn pop(&mut self) -> Checked<()>;
+
+    /// The method that the last exit was about.
+    fn callee(&self) -> Option<MethodRef>;
+
+    /// Says how many bytes of native frames share this stack's limit.
+    fn charge_native(&mut self, bytes: usize) -> Result<(), StackOverflowError>;
+
+    /// Replaces each reference `r` in the slots of a frame that `roots` has a bit for by `visit(r)`.
+    fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
+
+    /// The bytes in use and their limit.
+    fn usage(&self) -> (usize, usize);
+}

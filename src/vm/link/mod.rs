@@ -1,0 +1,14 @@
+//! Loading, linking and initialising (JVMS chapter 5).
+
+mod access;
+mod constants;
+mod define;
+mod initialize;
+mod load;
+mod operations;
+mod resolve;
+mod seen;
+mod select;
+
+pub use define::Definition;
+pub use resolve::Reference;
