@@ -129,7 +129,8 @@ impl Env {
     }
 
     fn ask_loader(&mut self, loader: LoaderId, object: Obj, name: Text<'_>) -> Result<Option<ClassRef>> {
-        let dotted: Vec<_> = name.utf16().map(|unit| if unit == b'/'.into() { b'.'.into() } else { unit }).collect();
+        let dotted: Vec<_> =
+            name.utf16().map(|unit| if unit == u16::from(b'/') { b'.'.into() } else { unit }).collect();
         let arguments = [object.into(), self.new_string(&dotted)?.into()];
         let load_class = method!(CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
         let class: Option<ClassRef> = self.call(load_class, &arguments)?;
