@@ -9,3 +9,6 @@ pub mod file;
 mod system;
 #[cfg(feature = "jvm")]
 pub use system::{physical_memory, processors, system_name, system_version};
+
+#[cfg(all(feature = "jvm", target_os = "linux"))]
+pub mod linux;

@@ -10,6 +10,7 @@ mod properties;
 mod reflect;
 mod reflect_calls;
 mod stack;
+mod strict_math;
 mod thread;
 mod unsafe_access;
 
@@ -26,6 +27,7 @@ const TABLES: &[&[NativeClass]] = &[
     reflect::NATIVES,
     reflect_calls::NATIVES,
     stack::NATIVES,
+    strict_math::NATIVES,
     thread::NATIVES,
     unsafe_access::NATIVES,
 ];

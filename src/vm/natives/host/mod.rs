@@ -1,20 +1,34 @@
 //! The natives that talk to the host.
 
-use crate::vm::runtime::{Env, NativeClass, Obj, Result, field, native, raise};
+mod descriptors;
+mod errors;
+mod files;
+mod handles;
+mod image;
+#[cfg(target_os = "linux")]
+mod linux;
+mod streams;
+mod unsupported;
+mod waiting;
+mod zip;
 
-pub const NATIVES: &[&[NativeClass]] = &[&[
-    NativeClass("java/io/FileOutputStream", &[native!("writeBytes", write_bytes)]),
-    NativeClass(
-        "java/io/FileDescriptor",
-        &[native!("getHandle", |_: &mut Env| Ok(-1i64)), native!("getAppend", super::no)],
-    ),
-    NativeClass("jdk/internal/misc/Signal", &[native!("findSignal0", |_: &mut Env| Ok(-1))]),
-]];
+use crate::vm::runtime::{Env, NativeClass, native};
 
-fn write_bytes(env: &mut Env, this: Obj, bytes: Obj, start: i32, count: i32) -> Result<()> {
-    let descriptor = env.get(this, field!("java/io/FileOutputStream", "fd"))?;
-    let (descriptor, bytes) =
-        (env.get(descriptor, field!("java/io/FileDescriptor", "fd"))?, env.read_bytes(bytes, start, count)?);
-    env.blocking(|vm| vm.options.console.write(descriptor, &bytes))?
-        .map_err(|error| raise("java/io/IOException", error))
-}
+pub const NATIVES: &[&[NativeClass]] = &[
+    &[NativeClass("jdk/internal/misc/Signal", &[native!("findSignal0", |_: &mut Env| Ok(-1))])],
+    files::NATIVES,
+    image::NATIVES,
+    streams::NATIVES,
+    unsupported::NATIVES,
+    zip::NATIVES,
+    #[cfg(target_os = "linux")]
+    linux::channels::NATIVES,
+    #[cfg(target_os = "linux")]
+    linux::events::NATIVES,
+    #[cfg(target_os = "linux")]
+    linux::file_system::NATIVES,
+    #[cfg(target_os = "linux")]
+    linux::mounts::NATIVES,
+    #[cfg(target_os = "linux")]
+    linux::process::NATIVES,
+];
