@@ -5,3 +5,7 @@ mod heaps_agree;
 mod layout;
 mod layout_laws;
 mod rules_tested;
+mod launcher;
+mod machines;
+mod programs;
+mod support;

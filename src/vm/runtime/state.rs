@@ -181,6 +181,9 @@ impl Vm {
 
 fn new_heap(options: &Options, format: Format) -> std::result::Result<SomeHeap, StartError> {
     let (max, tlabs) = (options.heap_limit(), options.tlabs);
+    if options.initial_heap.is_some_and(|initial| initial > max) {
+        return Err(StartError("Initial heap size set to a larger value than the maximum heap size".into()));
+    }
     if options.checked {
         let config = HeapConfig { format, max, allocator: options.allocator, references: options.references, tlabs };
         return Ok(SomeHeap::Model(SharedHeap::new(config)));

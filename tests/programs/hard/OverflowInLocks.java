@@ -1,0 +1,63 @@
+// options: -Xss256k
+// A stack overflow inside synchronized, finally, library locks and reflection leaves every lock free.
+import java.lang.reflect.InvocationTargetException;
+import java.util.concurrent.locks.ReentrantLock;
+
+public class OverflowInLocks {
+    static final Object MONITOR = new Object();
+    static int entered, left;
+
+    static void block() {
+        synchronized (MONITOR) {
+            block();
+        }
+    }
+
+    static synchronized void method() {
+        entered++;
+        try {
+            method();
+        } finally {
+            left++;
+        }
+    }
+
+    static void locks(ReentrantLock lock) {
+        lock.lock();
+        locks(lock);
+    }
+
+    public static void reflect() throws Exception {
+        try {
+            OverflowInLocks.class.getMethod("reflect").invoke(null);
+        } catch (InvocationTargetException e) {
+            throw (Error) e.getCause();
+        }
+    }
+
+    static void overflow(String what, java.util.concurrent.Callable<?> action) throws Exception {
+        try {
+            action.call();
+        } catch (StackOverflowError e) {
+            System.out.println(what + " overflowed; held " + Thread.holdsLock(MONITOR) + " " + Thread.holdsLock(OverflowInLocks.class));
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        new InvocationTargetException(null);
+        overflow("a block", () -> { block(); return null; });
+        overflow("a method", () -> { method(); return null; });
+        System.out.println("every finally ran: " + (entered == left));
+        ReentrantLock lock = new ReentrantLock();
+        overflow("a lock", () -> { locks(lock); return null; });
+        while (lock.isHeldByCurrentThread()) lock.unlock();
+        overflow("reflection", () -> { reflect(); return null; });
+        Thread other = new Thread(() -> {
+            synchronized (MONITOR) {
+                System.out.println("another thread gets both: " + lock.tryLock());
+            }
+        });
+        other.start();
+        other.join();
+    }
+}
