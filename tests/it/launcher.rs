@@ -32,8 +32,15 @@ fn with_no_jdk_on_the_machine_a_program_runs_on_the_embedded_library() {
 #[test]
 fn options_of_java_mix_with_ours_and_may_come_from_a_file_with_crlf() {
     let folder = folder();
-    fs::write(folder.path().join("options"), format!("# limits\r\n-Xmx8m -Xint\r\n\r\n-cp \"{}\"\r\n", folder.path().display())).unwrap();
-    let ran = embedded(folder.path(), &["--seed=3", "@options", "-XX:+UseG1GC", "--references", "handles", "Main", "--help", "-Xbad"]);
+    fs::write(
+        folder.path().join("options"),
+        format!("# limits\r\n-Xmx8m -Xint\r\n\r\n-cp \"{}\"\r\n", folder.path().display()),
+    )
+    .unwrap();
+    let ran = embedded(
+        folder.path(),
+        &["--seed=3", "@options", "-XX:+UseG1GC", "--references", "handles", "Main", "--help", "-Xbad"],
+    );
     assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (Some(0), "42\n", ""));
 }
 
@@ -42,7 +49,10 @@ fn bad_usage_is_status_2_with_its_cause() {
     let folder = folder();
     for (words, cause) in [
         (&["--chekced", "Main"][..], "Unrecognized option: --chekced\nDid you mean --checked?"),
-        (&["-XX:MaxMetaSpaceSize=1m", "Main"], "Unrecognized VM option 'MaxMetaSpaceSize=1m'\nDid you mean -XX:MaxMetaspaceSize=?"),
+        (
+            &["-XX:MaxMetaSpaceSize=1m", "Main"],
+            "Unrecognized VM option 'MaxMetaSpaceSize=1m'\nDid you mean -XX:MaxMetaspaceSize=?",
+        ),
         (&["-Xmx1.5g", "Main"], "Invalid maximum heap size: -Xmx1.5g"),
         (&["-Xss1k", "Main"], "Invalid thread stack size: -Xss1k (the least is 32k)"),
         (&["-Xms2g", "-Xmx1g", "Main"], "Initial heap size set to a larger value than the maximum heap size"),
@@ -61,8 +71,14 @@ fn bad_usage_is_status_2_with_its_cause() {
 }
 
 const UNLOADABLE: [(&str, &str); 3] = [
-    ("Absent", "Error: Could not find or load main class Absent\nCaused by: java.lang.ClassNotFoundException: Absent\n"),
-    ("Cut", "Error: LinkageError occurred while loading main class Cut\n\tjava.lang.ClassFormatError: Truncated class file\n"),
+    (
+        "Absent",
+        "Error: Could not find or load main class Absent\nCaused by: java.lang.ClassNotFoundException: Absent\n",
+    ),
+    (
+        "Cut",
+        "Error: LinkageError occurred while loading main class Cut\n\tjava.lang.ClassFormatError: Truncated class file\n",
+    ),
     ("Misnamed", "Error: Could not find or load main class Misnamed\nCaused by: java.lang.NoClassDefFoundError: "),
 ];
 

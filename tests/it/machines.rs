@@ -36,7 +36,8 @@ fn outcome_of(classes: &[(String, Vec<u8>)], stress: bool) -> (i32, String, Stri
     let outcomes = [(false, false), (true, false), (false, stress), (true, stress)].map(|(checked, stress)| {
         let (console, captured) = Console::capture();
         let status = vm::run(Options { checked, gc_stress: stress.then_some(1), console, ..options(classes) }).unwrap();
-        let (stdout, stderr) = (String::from_utf8(captured.stdout()).unwrap(), String::from_utf8(captured.stderr()).unwrap());
+        let (stdout, stderr) =
+            (String::from_utf8(captured.stdout()).unwrap(), String::from_utf8(captured.stderr()).unwrap());
         (status, stdout.trim().to_owned(), stderr.lines().take(2).collect::<Vec<_>>().join(" "))
     });
     assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]), "{outcomes:?}");
@@ -56,23 +57,36 @@ const SUB: Instruction = Binary(BinaryOp::Sub, Kind::Int);
 
 #[test]
 fn an_operand_keeps_the_value_that_its_local_had() {
-    assert_eq!(result(&[Int(7), Store(Kind::Int, 0), Load(Kind::Int, 0), Increment(0, 5), Load(Kind::Int, 0), SUB]), "-5");
-    assert_eq!(result(&[Int(7), Store(Kind::Int, 0), Load(Kind::Int, 0), Int(1), Int(2), ADD, Store(Kind::Int, 0)]), "7");
+    assert_eq!(
+        result(&[Int(7), Store(Kind::Int, 0), Load(Kind::Int, 0), Increment(0, 5), Load(Kind::Int, 0), SUB]),
+        "-5"
+    );
+    assert_eq!(
+        result(&[Int(7), Store(Kind::Int, 0), Load(Kind::Int, 0), Int(1), Int(2), ADD, Store(Kind::Int, 0)]),
+        "7"
+    );
 }
 
 #[test]
 fn a_reference_survives_when_a_long_overwrites_its_local() {
     let array = [Int(3), NewArray(Kind::Int), Store(Kind::Reference, 1), Load(Kind::Reference, 1)];
-    let overwrite_and_collect = [Long(-1), Store(Kind::Long, 0), Int(9), NewArray(Kind::Int), Stack(StackOp::Pop), ArrayLength];
+    let overwrite_and_collect =
+        [Long(-1), Store(Kind::Long, 0), Int(9), NewArray(Kind::Int), Stack(StackOp::Pop), ArrayLength];
     assert_eq!(result(&[&array[..], &overwrite_and_collect].concat()), "3");
 }
 
 #[test]
 fn every_shuffle_orders_the_operands_as_the_jvms_says() {
     use StackOp::*;
-    for (shuffle, expected) in
-        [(Dup, "12344"), (DupX1, "12434"), (DupX2, "14234"), (Dup2, "123434"), (Dup2X1, "134234"), (Dup2X2, "341234"), (Swap, "1243")]
-    {
+    for (shuffle, expected) in [
+        (Dup, "12344"),
+        (DupX1, "12434"),
+        (DupX2, "14234"),
+        (Dup2, "123434"),
+        (Dup2X1, "134234"),
+        (Dup2X2, "341234"),
+        (Swap, "1243"),
+    ] {
         let mut code = vec![Int(1), Int(2), Int(3), Int(4), Stack(shuffle)];
         for place in 1..expected.len() as u32 {
             code.extend([Stack(Swap), Int(10i32.pow(place)), Binary(BinaryOp::Mul, Kind::Int), ADD]);
@@ -83,7 +97,8 @@ fn every_shuffle_orders_the_operands_as_the_jvms_says() {
 
 #[test]
 fn operands_too_deep_to_fold_are_roots_too() {
-    let arrays = (1..=40).flat_map(|length| [Int(length), NewArray(Kind::Byte), Stack(StackOp::Dup), Store(Kind::Reference, 0)]);
+    let arrays =
+        (1..=40).flat_map(|length| [Int(length), NewArray(Kind::Byte), Stack(StackOp::Dup), Store(Kind::Reference, 0)]);
     let lengths = (1..40).flat_map(|_| [Stack(StackOp::Swap), ArrayLength, ADD]);
     assert_eq!(result(&arrays.chain([ArrayLength]).chain(lengths).collect::<Vec<_>>()), "820");
 }
@@ -94,39 +109,77 @@ fn a_subroutine_returns_to_each_caller_with_that_callers_locals() {
         let (outer, inner) = (code.label(), code.label());
         // Local 1 is an int at the first call and a reference at the second, and a collection happens in both.
         code.emit_all([Int(0), Store(Kind::Int, 0), Int(100), Store(Kind::Int, 1), Jsr(outer), Load(Kind::Int, 1)]);
-        code.emit_all([Load(Kind::Int, 0), ADD, Store(Kind::Int, 0), Int(20), NewArray(Kind::Int), Store(Kind::Reference, 1)]);
-        code.emit_all([Jsr(outer), Load(Kind::Reference, 1), ArrayLength, Load(Kind::Int, 0), ADD, Return(Some(Kind::Int))]);
+        code.emit_all([
+            Load(Kind::Int, 0),
+            ADD,
+            Store(Kind::Int, 0),
+            Int(20),
+            NewArray(Kind::Int),
+            Store(Kind::Reference, 1),
+        ]);
+        code.emit_all([
+            Jsr(outer),
+            Load(Kind::Reference, 1),
+            ArrayLength,
+            Load(Kind::Int, 0),
+            ADD,
+            Return(Some(Kind::Int)),
+        ]);
         code.place(outer).emit_all([Store(Kind::Reference, 2), Jsr(inner), Ret(2)]);
-        code.place(inner).emit_all([Store(Kind::Reference, 3), Int(1), NewArray(Kind::Int), Stack(StackOp::Pop), Increment(0, 1), Ret(3)]);
+        code.place(inner).emit_all([
+            Store(Kind::Reference, 3),
+            Int(1),
+            NewArray(Kind::Int),
+            Stack(StackOp::Pop),
+            Increment(0, 1),
+            Ret(3),
+        ]);
     });
     assert_eq!(outcome(class).1, "122");
 }
 
 #[test]
 fn the_largest_declared_frame_runs() {
-    let class = program(u16::MAX, |code, _| _ = code.emit_all([Int(5), Store(Kind::Int, 60_000), Load(Kind::Int, 60_000), Return(Some(Kind::Int))]));
+    let class = program(u16::MAX, |code, _| {
+        _ = code.emit_all([Int(5), Store(Kind::Int, 60_000), Load(Kind::Int, 60_000), Return(Some(Kind::Int))])
+    });
     assert_eq!(outcome(class).1, "5");
 }
 
 #[test]
 fn code_that_fails_verification_does_not_run() {
-    let (status, stdout, stderr) = outcome(program(1, |code, _| _ = code.emit_all([Int(8), ArrayLength, Return(Some(Kind::Int))])));
+    let (status, stdout, stderr) =
+        outcome(program(1, |code, _| _ = code.emit_all([Int(8), ArrayLength, Return(Some(Kind::Int))])));
     assert_eq!((status, &*stdout), (1, ""));
-    assert!(stderr.starts_with("Error: Unable to initialize main class Main Caused by: java.lang.VerifyError"), "{stderr}");
+    assert!(
+        stderr.starts_with("Error: Unable to initialize main class Main Caused by: java.lang.VerifyError"),
+        "{stderr}"
+    );
 }
 
 #[test]
 fn endless_recursion_is_a_java_error() {
-    let (status, _, stderr) = outcome_of(&[("Main".into(), program(0, |code, class| {
-        code.emit_all([Invoke(InvokeKind::Static, class.method_ref("Main", "body", "()I")), Return(Some(Kind::Int))]);
-    }))], false);
+    let (status, _, stderr) = outcome_of(
+        &[(
+            "Main".into(),
+            program(0, |code, class| {
+                code.emit_all([
+                    Invoke(InvokeKind::Static, class.method_ref("Main", "body", "()I")),
+                    Return(Some(Kind::Int)),
+                ]);
+            }),
+        )],
+        false,
+    );
     assert_eq!(status, 1);
     assert!(stderr.starts_with("Exception in thread \"main\" java.lang.StackOverflowError"), "{stderr}");
 }
 
 #[test]
 fn a_return_with_a_monitor_held_is_an_illegal_monitor_state() {
-    let (_, _, stderr) = outcome(program(0, |code, _| _ = code.emit_all([Int(0), NewArray(Kind::Int), MonitorEnter, Int(0), Return(Some(Kind::Int))])));
+    let (_, _, stderr) = outcome(program(0, |code, _| {
+        _ = code.emit_all([Int(0), NewArray(Kind::Int), MonitorEnter, Int(0), Return(Some(Kind::Int))])
+    }));
     assert!(stderr.contains("java.lang.IllegalMonitorStateException"), "{stderr}");
 }
 
@@ -134,14 +187,20 @@ fn a_return_with_a_monitor_held_is_an_illegal_monitor_state() {
 fn a_native_that_is_missing_is_named() {
     let (_, _, stderr) = outcome(program(0, |code, class| {
         class.add_method(PUBLIC_STATIC | Flags::NATIVE, "absent", "(J)I", None);
-        code.emit_all([Long(0), Invoke(InvokeKind::Static, class.method_ref("Main", "absent", "(J)I")), Return(Some(Kind::Int))]);
+        code.emit_all([
+            Long(0),
+            Invoke(InvokeKind::Static, class.method_ref("Main", "absent", "(J)I")),
+            Return(Some(Kind::Int)),
+        ]);
     }));
     assert!(stderr.contains("java.lang.UnsatisfiedLinkError: 'int Main.absent(long)'"), "{stderr}");
 }
 
 #[test]
 fn a_class_that_the_embedded_library_lacks_asks_for_a_jdk() {
-    let (_, _, stderr) = outcome(program(0, |code, class| _ = code.emit_all([New(class.class("java/util/TreeMap")), Int(0), Return(Some(Kind::Int))])));
+    let (_, _, stderr) = outcome(program(0, |code, class| {
+        _ = code.emit_all([New(class.class("java/util/TreeMap")), Int(0), Return(Some(Kind::Int))])
+    }));
     assert!(stderr.contains("NoClassDefFoundError: java/util/TreeMap") && stderr.contains("--jdk"), "{stderr}");
 }
 
@@ -151,7 +210,9 @@ fn a_hierarchy_thousands_deep_loads() {
         let superclass = if level == 0 { "java/lang/Object".into() } else { format!("C{}", level - 1) };
         (format!("C{level}"), ClassBuilder::new(49, Flags::PUBLIC, &format!("C{level}"), &superclass).to_bytes())
     };
-    let main = program(0, |code, class| _ = code.emit_all([Int(2), NewReferenceArray(class.class("C2999")), ArrayLength, Return(Some(Kind::Int))]));
+    let main = program(0, |code, class| {
+        _ = code.emit_all([Int(2), NewReferenceArray(class.class("C2999")), ArrayLength, Return(Some(Kind::Int))])
+    });
     let classes: Vec<_> = (0..3000).map(link).chain([("Main".into(), main)]).collect();
     assert_eq!(outcome_of(&classes, false).1, "2");
 }

@@ -2,10 +2,10 @@
 #![cfg(feature = "jvm")]
 
 mod heaps_agree;
+mod launcher;
 mod layout;
 mod layout_laws;
-mod rules_tested;
-mod launcher;
 mod machines;
 mod programs;
+mod rules_tested;
 mod support;

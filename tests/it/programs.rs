@@ -27,12 +27,16 @@ fn programs(folder: &str, classes: &Path) -> Vec<Program> {
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "java"));
     paths.sort();
     let sources: Vec<_> = paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let jars = sources.iter().flat_map(|source| header(source, "// classpath:")).map(|jar| format!("/usr/share/java/{jar}"));
+    let jars =
+        sources.iter().flat_map(|source| header(source, "// classpath:")).map(|jar| format!("/usr/share/java/{jar}"));
     let class_path = [classes.display().to_string()].into_iter().chain(jars).collect::<Vec<_>>().join(":");
     compile(&paths, &class_path, classes);
     let program = |(path, source): (&PathBuf, &String)| {
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        Program { words: [header(source, "// options:"), vec!["-cp".into(), class_path.clone(), name.clone()]].concat(), name }
+        Program {
+            words: [header(source, "// options:"), vec!["-cp".into(), class_path.clone(), name.clone()]].concat(),
+            name,
+        }
     };
     paths.iter().zip(&sources).map(program).collect()
 }
@@ -52,7 +56,8 @@ fn agree_with_hotspot(folder: &str, variants: &[&str]) {
             let actual = on_jvmem(program, options);
             let line = expected.stdout.lines().zip(actual.stdout.lines()).find(|(want, got)| want != got);
             let same = (actual.status, &actual.stdout) == (expected.status, &expected.stdout);
-            (!same).then(|| format!("{} {options}: {line:?}, status {:?}\n{}", program.name, actual.status, actual.stderr))
+            (!same)
+                .then(|| format!("{} {options}: {line:?}, status {:?}\n{}", program.name, actual.status, actual.stderr))
         };
         variants.iter().filter_map(difference).collect::<Vec<_>>()
     };
@@ -139,6 +144,10 @@ fn misuse_of_unsafe_is_a_violation_with_the_java_stack() {
         let ran = on_jvmem(&misuse, "--checked");
         misuse.words.pop();
         assert_eq!(ran.status, Some(70), "{case}: {}", ran.stderr);
-        assert!(ran.stderr.contains(&format!("Violation of {rule}")) && ran.stderr.contains("Misuse.main(Misuse.java:"), "{}", ran.stderr);
+        assert!(
+            ran.stderr.contains(&format!("Violation of {rule}")) && ran.stderr.contains("Misuse.main(Misuse.java:"),
+            "{}",
+            ran.stderr
+        );
     }
 }

@@ -13,7 +13,13 @@ pub struct Ran {
 }
 
 pub fn run(command: &mut Command) -> Ran {
-    let output = command.env("LC_ALL", "C.UTF-8").env("TZ", "UTC").env_remove("CLASSPATH").stdin(Stdio::null()).output().unwrap();
+    let output = command
+        .env("LC_ALL", "C.UTF-8")
+        .env("TZ", "UTC")
+        .env_remove("CLASSPATH")
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
@@ -31,7 +37,17 @@ pub fn jdk_tool(name: &str) -> Command {
 
 pub fn compile(sources: &[PathBuf], class_path: &str, into: &Path) {
     let mut javac = jdk_tool("javac");
-    javac.args(["-J-XX:TieredStopAtLevel=1", "--release", "17", "-encoding", "UTF-8", "-g", "-proc:none", "-cp", class_path]);
+    javac.args([
+        "-J-XX:TieredStopAtLevel=1",
+        "--release",
+        "17",
+        "-encoding",
+        "UTF-8",
+        "-g",
+        "-proc:none",
+        "-cp",
+        class_path,
+    ]);
     let ran = run(javac.arg("-d").arg(into).args(sources));
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
 }

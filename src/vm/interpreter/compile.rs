@@ -8,7 +8,7 @@ use super::semantics::{self as does};
 use super::{Exit, HandleFields, Intrinsic, Machine, Next, Operation, Shuffle, Source, Step};
 use crate::Kind;
 use crate::classfile::{BinaryOp, Condition};
-use crate::vm::meta::{CallSite, Class, Handler, InterfaceCall, Method, Op, Place, Selector};
+use crate::vm::meta::{CallSite, Class, ExpectedCall, Handler, InterfaceCall, Method, Op, Place, Selector};
 
 /// The code of one entry of the table.
 pub trait Perform {
@@ -173,6 +173,8 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
         Operation::InvokeInterface(method) => {
             entry!(with method: Method, |m, op| does::invoke_selected(m, op, method, Selector::Interface))
         }
+        Operation::InvokeExpected(call) => each!(S = call.resolved.selector, Selector[Virtual, Interface],
+            entry!(with call: ExpectedCall, |m, op| does::invoke_expected(m, op, call, S))),
         Operation::InvokeInherited(call) => {
             entry!(with call: InterfaceCall, |m, op| does::invoke_inherited(m, op, call))
         }

@@ -217,10 +217,14 @@ impl<const COMPACT: bool> Machine for Registers<'_, '_, COMPACT> {
     }
 
     #[inline(always)]
-    fn class_of(&mut self, object: Ref) -> Step<ClassRef> {
-        let shape = if COMPACT { self.mark(object)?.class() } else { self.load(object, 8, Kind::Int)? as u32 };
+    fn shape_of(&mut self, object: Ref) -> Step<ShapeId> {
+        Ok(ShapeId(if COMPACT { self.mark(object)?.class() } else { self.load(object, 8, Kind::Int)? as u32 }))
+    }
+
+    #[inline(always)]
+    fn class(&mut self, shape: ShapeId) -> Step<ClassRef> {
         // SAFETY: the shape in a header is below the limit, and bound to a class before any object has it.
-        Ok(unsafe { self.context.links.get_unchecked(shape as usize).get().unwrap_unchecked() })
+        Ok(unsafe { self.context.links.get_unchecked(shape.0 as usize).get().unwrap_unchecked() })
     }
 
     #[inline(always)]

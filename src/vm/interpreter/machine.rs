@@ -3,14 +3,15 @@
 use super::{Intrinsic, LockStack};
 use crate::Kind;
 use crate::layout::{Format, MarkWord};
-use crate::memory::Ref;
+use crate::memory::{Ref, ShapeId};
 use crate::vm::meta::{ClassRef, ClassTable, MethodRef, Op, Slot};
 
 /// Why the interpreter hands the current operation to the runtime.
 ///
 /// Operations do only what is quick and cannot block. One that exits has had no effect, so it can run again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
+// As wide as a reference, so that a `Step` is a pair of registers and never packed into one.
+#[repr(u32)]
 pub enum Exit {
     /// The method that the runtime called has returned.
     Return,
@@ -80,7 +81,10 @@ pub trait Machine {
     /// The operation `distance` after the current one.
     fn ahead(&self, distance: usize) -> &'static Op;
 
-    fn class_of(&mut self, object: Ref) -> Step<ClassRef>;
+    fn shape_of(&mut self, object: Ref) -> Step<ShapeId>;
+
+    /// The class of the objects of a shape that one of them has given.
+    fn class(&mut self, shape: ShapeId) -> Step<ClassRef>;
 
     fn length(&mut self, array: Ref) -> Step<u32>;
 
@@ -115,6 +119,12 @@ pub trait Machine {
     #[inline(always)]
     fn intrinsic(&mut self, op: &Op, _intrinsic: Intrinsic, method: MethodRef) -> Step<Next> {
         self.call(op, method)
+    }
+
+    #[inline(always)]
+    fn class_of(&mut self, object: Ref) -> Step<ClassRef> {
+        let shape = self.shape_of(object)?;
+        self.class(shape)
     }
 
     /// Reads a slot that must hold a reference.

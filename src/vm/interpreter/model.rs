@@ -6,7 +6,7 @@ use super::compile::{Dispatch, Perform};
 use super::{Exit, Frames, LockStack, Machine, Next, Position, Pushed, STACK_RESERVE, Step};
 use crate::areas::{self, Heap, PcRegister, StackOverflowError, TlabId, VmStack};
 use crate::layout::{Format, MarkWord};
-use crate::memory::{Ref, Request};
+use crate::memory::{Ref, Request, ShapeId};
 use crate::vm::meta::{ClassRef, ClassTable, Code, MethodRef, Op, Slot};
 use crate::{Checked, Kind, Rule, Violation};
 
@@ -193,10 +193,13 @@ impl Machine for Model<'_> {
         &self.code.ops[self.index + distance]
     }
 
-    fn class_of(&mut self, object: Ref) -> Step<ClassRef> {
-        let shape = checked!(self.heap.shape_of(object))?;
+    fn shape_of(&mut self, object: Ref) -> Step<ShapeId> {
+        checked!(self.heap.shape_of(object))
+    }
+
+    fn class(&mut self, shape: ShapeId) -> Step<ClassRef> {
         self.classes.get(shape).ok_or_else(|| {
-            self.broken(Violation::new(Rule::MethodAreaLoaded, format_args!("the class of {object:?} is not loaded")))
+            self.broken(Violation::new(Rule::MethodAreaLoaded, format_args!("the class of {shape:?} is not loaded")))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::Kind;
 use crate::classfile::{BinaryOp, Condition};
-use crate::vm::meta::{CallSite, ClassRef, InterfaceCall, MethodRef, Place};
+use crate::vm::meta::{CallSite, ClassRef, ExpectedCall, InterfaceCall, MethodRef, Place};
 
 /// Where an operation's last input is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +148,8 @@ pub enum Operation {
     InvokeVirtual(MethodRef),
     /// A method of the very interface that the instruction names.
     InvokeInterface(MethodRef),
+    /// Either of those two, with what its first receiver selected. Only the fast machine has it.
+    InvokeExpected(&'static ExpectedCall),
     /// Any other `invokeinterface`.
     InvokeInherited(&'static InterfaceCall),
     /// `Object.<init>`, which only registers finalizers.

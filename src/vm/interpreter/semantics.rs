@@ -10,7 +10,9 @@ use crate::Kind;
 use crate::classfile::{BinaryOp, Condition};
 use crate::layout::LockState;
 use crate::memory::Ref;
-use crate::vm::meta::{CallSite, ClassRef, InterfaceCall, MethodId, MethodRef, Op, Place, Selector, Slot};
+use crate::vm::meta::{
+    CallSite, ClassRef, ExpectedCall, InterfaceCall, MethodId, MethodRef, Op, Place, Selector, Slot,
+};
 
 /// An operation's last input: a slot, or the operation's own word.
 #[inline(always)]
@@ -154,7 +156,7 @@ pub fn array_store(m: &mut impl Machine, op: &Op, kind: Kind) -> Step<Next> {
     if kind == Kind::Reference {
         let value = m.reference(op.a)?;
         let component = m.class_of(array)?.component.ok_or(Exit::ArrayStore)?;
-        if !value.is_null() && !component.is_object() && !m.class_of(value)?.is_subtype_of(component) {
+        if !value.is_null() && !component.is_object() && !is_instance(m, value, component)? {
             return Err(Exit::ArrayStore);
         }
     }
@@ -226,20 +228,23 @@ pub fn new_array(m: &mut impl Machine, op: &Op, class: ClassRef) -> Step<Next> {
     m.produce(op, Kind::Reference, array.0.into())
 }
 
+/// Whether an object that is not null may be cast to a class. Most often it is of that very class.
+#[inline(always)]
+fn is_instance(m: &mut impl Machine, object: Ref, class: ClassRef) -> Step<bool> {
+    let shape = m.shape_of(object)?;
+    Ok(shape == class.id || m.class(shape)?.is_subtype_of(class))
+}
+
 #[inline(always)]
 pub fn check_cast(m: &mut impl Machine, op: &Op, class: ClassRef) -> Step<Next> {
     let object = m.reference(op.b)?;
-    if object.is_null() || m.class_of(object)?.is_subtype_of(class) {
-        Ok(Next::Following)
-    } else {
-        Err(Exit::ClassCast)
-    }
+    if object.is_null() || is_instance(m, object, class)? { Ok(Next::Following) } else { Err(Exit::ClassCast) }
 }
 
 #[inline(always)]
 pub fn instance_of(m: &mut impl Machine, op: &Op, class: ClassRef) -> Step<Next> {
     let object = m.reference(op.b)?;
-    let answer = !object.is_null() && m.class_of(object)?.is_subtype_of(class);
+    let answer = !object.is_null() && is_instance(m, object, class)?;
     m.produce(op, Kind::Int, answer.into())
 }
 
@@ -264,6 +269,17 @@ pub fn invoke_selected(m: &mut impl Machine, op: &Op, resolved: MethodRef, selec
             m.set_callee(resolved);
             Err(Exit::Select)
         }
+    }
+}
+
+/// A call that expects the class of its first receiver, as most calls only ever see one.
+#[inline(always)]
+pub fn invoke_expected(m: &mut impl Machine, op: &Op, call: &ExpectedCall, selector: Selector) -> Step<Next> {
+    let receiver = m.object(op.b)?;
+    if m.shape_of(receiver)? == call.shape {
+        m.call(op, call.selected)
+    } else {
+        invoke_selected(m, op, call.resolved, selector)
     }
 }
 

@@ -4,8 +4,11 @@ use super::constants::primitive_kind;
 use super::resolve::{file_of, wrong_constant};
 use crate::Kind;
 use crate::classfile::{Constant, Instruction, InvokeKind};
+use crate::memory::Ref;
 use crate::vm::interpreter::{Intrinsic, Operation};
-use crate::vm::meta::{ClassRef, FieldRef, MethodRef, Resolved, Selector, is_signature_polymorphic_class};
+use crate::vm::meta::{
+    ClassRef, ExpectedCall, FieldRef, MethodRef, Resolved, Selector, is_signature_polymorphic_class,
+};
 use crate::vm::runtime::{Env, Result, raise};
 
 impl Env {
@@ -142,17 +145,32 @@ impl Env {
                 self.select_special(from, call).and_then(|selected| self.direct_call(selected))?
             }
             (InvokeKind::Interface, Selector::Interface) if method.class() == call.interface => {
-                Operation::InvokeInterface(method)
+                self.selecting_call(from, method)?
             }
             (InvokeKind::Interface, _) => Operation::InvokeInherited(call),
             (_, Selector::Direct) => self.direct_call(method)?,
             (_, Selector::Virtual) if call.interface.flags.is_final() && !call.interface.is_array() => {
                 self.select(call.interface, method).and_then(|selected| self.direct_call(selected))?
             }
-            (_, Selector::Virtual) => Operation::InvokeVirtual(method),
-            (_, Selector::Interface) => Operation::InvokeInterface(method),
+            _ => self.selecting_call(from, method)?,
         };
         Ok((operation, None))
+    }
+
+    /// A call whose target depends on its receiver. The fast machine remembers that of the first.
+    fn selecting_call(&mut self, from: ClassRef, resolved: MethodRef) -> Result<Operation> {
+        let receiver = self.stacks.frames().get(self.position().op().b, Kind::Reference)?;
+        if let Some(receiver) = self.handle(Ref(receiver as u32)).filter(|_| self.vm.engine.folds()) {
+            let (class, raw) = (self.class_of(receiver)?, self.raw(receiver)?);
+            let shape = self.heap().shape_of(raw)?;
+            // The class must outlive the call, or another could get its shape.
+            if shape == class.id && (class.is_immortal() || class.loader == from.loader && !class.hidden) {
+                let selected = self.select(class, resolved)?;
+                return Ok(Operation::InvokeExpected(from.keep(ExpectedCall { shape, selected, resolved })));
+            }
+        }
+        let is_virtual = resolved.selector == Selector::Virtual;
+        Ok(if is_virtual { Operation::InvokeVirtual(resolved) } else { Operation::InvokeInterface(resolved) })
     }
 
     fn polymorphic(&mut self, from: ClassRef, index: u16, method: MethodRef) -> Result<Operation> {

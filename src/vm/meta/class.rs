@@ -5,9 +5,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use parking_lot::Mutex;
+
 use super::pool::Constants;
 use super::table::{Link, Part};
-use super::{Failure, Field, FieldRef, Method, MethodRef, Selector};
+use super::{ExpectedCall, Failure, Field, FieldRef, Method, MethodRef, Selector};
 use crate::Kind;
 use crate::areas::LoaderId;
 use crate::classfile::{ClassFile, Flags, Text, TextBuf, descriptor};
@@ -91,6 +93,8 @@ pub struct Class {
     /// How many entries of the dispatch table belong to it and its superclasses, or to an interface's own methods.
     pub(super) virtual_count: u32,
     pub constants: Constants,
+    /// What the calls in its code are linked to.
+    pub(super) expected_calls: Mutex<Vec<Part<ExpectedCall>>>,
     pub(super) fields: Box<[Field]>,
     pub(super) methods: Part<[Method]>,
     pub(super) file: Option<Part<ClassFile>>,
@@ -284,6 +288,14 @@ impl Class {
         if let Some(entry) = self.dispatch_entry(resolved, resolved.selector) {
             entry.set(Some(selected));
         }
+    }
+
+    /// Keeps what a call in this class's code is linked to, for as long as the class lives.
+    pub fn keep(&self, call: ExpectedCall) -> &'static ExpectedCall {
+        let part = Part::new(Box::new(call));
+        let call = part.get();
+        self.expected_calls.lock().push(part);
+        call
     }
 
     pub(super) fn adopt_members(&'static self) {

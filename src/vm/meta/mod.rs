@@ -13,5 +13,5 @@ pub use class::{Class, ClassRef, MAX_ARRAY_LENGTH, MirrorCell};
 pub use code::{Code, RootMaps, Site};
 pub use member::{Binding, Field, FieldRef, Method, MethodId, MethodRef, Place, Selector};
 pub use op::{Handler, Op, Slot};
-pub use pool::{CallSite, Failure, InterfaceCall, Resolved, is_signature_polymorphic_class};
+pub use pool::{CallSite, ExpectedCall, Failure, InterfaceCall, Resolved, is_signature_polymorphic_class};
 pub use table::{ClassTable, Link};

@@ -17,7 +17,7 @@ pub struct Handler {
 
 /// An operation in register form. As a rule it computes `a` from `b` and `c`.
 ///
-/// Linking replaces its handler while other threads may run it. They all write the same value.
+/// Linking replaces its handler, once, while other threads may run it.
 #[repr(C)]
 pub struct Op {
     function: AtomicUsize,
@@ -58,17 +58,21 @@ impl Op {
         self.word.load(Relaxed)
     }
 
-    /// Gives an unlinked operation its word. It stays unlinked, but `handler` can now run on it.
-    pub fn prepare(&self, handler: Handler) {
-        // A handler with no word must not undo the work of a thread that has linked the operation meanwhile.
+    /// Makes an unlinked operation do `handler`, unless another thread has linked it. If it may not `stay`, the
+    /// operation remains unlinked, but `handler` can run on it this once. Returns the function to run.
+    ///
+    /// The caller holds a lock, for the word must go with the function.
+    pub fn link(&self, unlinked: usize, handler: Handler, stay: bool) -> usize {
+        if self.function() != unlinked {
+            return self.function();
+        }
+        // Handlers that do not stay have one word or none, so a thread that is about to run one keeps its own.
         if handler.word != 0 {
             self.word.store(handler.word, Relaxed);
         }
-    }
-
-    /// Makes an unlinked operation do `handler` from now on.
-    pub fn link(&self, handler: Handler) {
-        self.prepare(handler);
-        self.function.store(handler.function, Release);
+        if stay {
+            self.function.store(handler.function, Release);
+        }
+        handler.function
     }
 }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::{ClassRef, FieldRef, MethodRef, MirrorCell, Place};
 use crate::areas::RuntimeConstantPool;
 use crate::classfile::{ClassFile, Constant, Instruction, InvokeKind, Text};
+use crate::memory::ShapeId;
 
 /// What an entry of the run-time constant pool has resolved to (JVMS §5.4.3).
 pub enum Resolved {
@@ -26,6 +27,13 @@ pub enum Resolved {
 pub struct InterfaceCall {
     pub interface: ClassRef,
     pub method: MethodRef,
+}
+
+/// A virtual or interface call, and the method that it selects for objects of one shape.
+pub struct ExpectedCall {
+    pub shape: ShapeId,
+    pub selected: MethodRef,
+    pub resolved: MethodRef,
 }
 
 /// A call that `java.lang.invoke` has linked: a static method, and one more argument for it.

@@ -132,14 +132,9 @@ impl Env {
     }
 
     fn link_operation(&mut self, at: Position) -> Result<Option<usize>> {
-        let (operation, settled) = self.operation_for(at.method, at.site().pc, at.instruction())?;
-        let handler = self.vm.engine.compiler()(operation);
-        if settled {
-            at.op().link(handler);
-        } else {
-            at.op().prepare(handler);
-        }
-        Ok(Some(handler.function))
+        let (operation, stay) = self.operation_for(at.method, at.site().pc, at.instruction())?;
+        let (compile, _linking) = (self.vm.engine.compiler(), at.method.class().constants.taken.lock());
+        Ok(Some(at.op().link(self.vm.unlinked, compile(operation), stay)))
     }
 
     #[inline]

@@ -19,7 +19,7 @@ use crate::classfile::{ClassFile, ParseOptions, Text};
 use crate::gc;
 use crate::layout::Format;
 use crate::memory::{Ref, ShapeId};
-use crate::vm::interpreter::Engine;
+use crate::vm::interpreter::{Engine, Operation};
 use crate::vm::library::Library;
 use crate::vm::meta::{Builder, Class, ClassRef, ClassTable, Link};
 use crate::vm::{Ending, Options, StartError};
@@ -54,6 +54,8 @@ pub struct Vm {
     pub options: Options,
     pub format: Format,
     pub engine: Engine,
+    /// The function of every operation that is not linked yet.
+    pub(super) unlinked: usize,
     pub library: Library,
     pub observer: Option<Arc<dyn Observer>>,
 
@@ -118,9 +120,11 @@ impl Vm {
         let class_file = library.boot_bytes("java.base", Text::new("java/lang/Class"))?.ok_or_else(damaged)?;
         let class_file = ClassFile::parse(class_file, ParseOptions::TRUSTED).map_err(|_| damaged())?;
         let builder = Builder::new(format, settings.contention, &class_file);
+        let engine = Engine::new(options.checked, format);
         Ok(Vm {
             format,
-            engine: Engine::new(options.checked, format),
+            engine,
+            unlinked: engine.compiler()(Operation::Unlinked).function,
             observer,
             heap: new_heap(&options, format)?,
             method_area: Mutex::new(MethodArea::new(options.max_metaspace.unwrap_or(usize::MAX))),
