@@ -62,6 +62,7 @@ pub const NATIVES: &[NativeClass] = &[
                 .asserts_in(&class.to_string(), class.is_boot()))),
         ],
     ),
+    NativeClass("java/io/ObjectStreamClass", &[native!("hasStaticInitializer", has_initializer)]),
     NativeClass("java/security/AccessController", &[native!("getProtectionDomain", protection_domain)]),
     NativeClass(
         "jdk/internal/reflect/Reflection",
@@ -99,6 +100,10 @@ fn init_name(env: &mut Env, mirror: Obj) -> Result<Obj> {
     let name = env.mirrored(mirror)?.java_name();
     let name = env.literal(name.as_text())?;
     env.set(mirror, field!(CLASS, "name"), name).map(|()| name)
+}
+
+fn has_initializer(_: &mut Env, class: ClassRef) -> Result<bool> {
+    Ok(class.declared_method(Text::new("<clinit>"), Text::new("()V")).is_some())
 }
 
 fn access_flags(_: &mut Env, class: ClassRef) -> Result<u16> {
