@@ -39,7 +39,8 @@ pub fn run_observed(options: Options, observer: Option<Arc<dyn Observer>>) -> En
     let vm = Arc::new(Vm::new(options, observer, natives::all())?);
     let (name, stack, ending) = ("main".into(), vm.options.stack, vm.ending());
     let main = vm.admit(Start { name, object: Ref::NULL, daemon: false, housekeeping: false, stack });
-    vm.spawn(&main, Env::live).map_err(|error| StartError(format!("cannot start the main thread: {error}")))?;
+    let started = main.and_then(|main| vm.spawn(&main, Env::live));
+    started.map_err(|error| StartError(format!("cannot start the main thread: {error}")))?;
     drop(vm);
     ending.wait().clone()
 }

@@ -191,6 +191,7 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
                 Intrinsic::IdentityHash,
                 Intrinsic::CurrentThread,
                 Intrinsic::ArrayCopy,
+                Intrinsic::UnsafeGet(Kind::Byte),
                 Intrinsic::UnsafeGet(Kind::Int),
                 Intrinsic::UnsafeGet(Kind::Long),
                 Intrinsic::UnsafeGet(Kind::Reference),

@@ -5,48 +5,17 @@
 //! its references are current objects of the right class, since every one is a root.
 #![allow(unsafe_code)]
 
-use std::ptr::{self, NonNull};
+use std::ptr;
 
 use super::compile::{Dispatch, Perform};
-use super::{Engine, Exit, Frames, Intrinsic, LockStack, Machine, Next, Operation, Position, Pushed};
-use super::{STACK_RESERVE, Step, intrinsics};
-use crate::areas::StackOverflowError;
+use super::raw_frames::{RECORD_BYTES, RawFrames, Record};
+use super::{Exit, Intrinsic, LockStack, Machine, Next, STACK_RESERVE, Step, intrinsics};
+use crate::Kind;
+use crate::areas::DirectMemory;
 use crate::gc::{Memory, RawMutator};
 use crate::layout::{Format, Header, MarkWord, Release};
 use crate::memory::{Mutator, Ref, ShapeId};
 use crate::vm::meta::{Class, ClassRef, ClassTable, Link, MethodRef, Op, Slot};
-use crate::{Checked, Kind};
-
-/// The bookkeeping of one call.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Record {
-    /// `None` marks where the runtime called in.
-    method: Option<MethodRef>,
-    /// For the top frame, right only while the interpreter is not running.
-    op: *const Op,
-    slots: *mut u64,
-}
-
-const RECORD_BYTES: usize = size_of::<Record>();
-
-/// One buffer of `-Xss` bytes. Slots grow up from its start, a callee's locals overlapping its caller's arguments, and
-/// records grow down from its end. So one comparison finds an overflow.
-pub struct RawFrames {
-    buffer: NonNull<[u64]>,
-    /// The record of the top frame. At `end` is one that stands for the thread itself.
-    top: *mut Record,
-    end: *mut Record,
-    callee: Option<MethodRef>,
-    /// The bytes of native frames, and how many of them lie as gaps under the calls that natives have made.
-    native_bytes: usize,
-    gaps: Vec<usize>,
-    /// A call that the runtime has made, and the operation that it returns to.
-    leave: Box<[Op; 2]>,
-}
-
-// SAFETY: its pointers lead into its own buffer and to code, which any thread may read.
-unsafe impl Send for RawFrames {}
 
 /// What operations need besides their frame and the heap.
 pub struct Context<'a> {
@@ -55,6 +24,7 @@ pub struct Context<'a> {
     mutator: &'a mut RawMutator,
     locks: &'a mut LockStack,
     classes: &'a ClassTable,
+    direct: &'a DirectMemory,
     end: *mut Record,
     callee: Option<MethodRef>,
     thread: Ref,
@@ -131,6 +101,16 @@ impl<const COMPACT: bool> Registers<'_, '_, COMPACT> {
 
     pub(super) fn current_thread(&self) -> Ref {
         self.context.thread
+    }
+
+    /// Reads direct memory. `None` leaves it to the native to report why it cannot.
+    #[inline(always)]
+    pub(super) fn load_direct(&self, address: u64, kind: Kind) -> Option<u64> {
+        #[inline(never)]
+        fn load(direct: &DirectMemory, address: u64, kind: Kind) -> Option<u64> {
+            direct.load(address as i64, kind).ok()
+        }
+        load(self.context.direct, address, kind)
     }
 
     pub(super) fn release(&self) -> Release {
@@ -342,32 +322,18 @@ impl<const COMPACT: bool> Machine for Registers<'_, '_, COMPACT> {
 }
 
 impl RawFrames {
-    pub fn new(limit: usize, engine: Engine) -> RawFrames {
-        let words = (limit + STACK_RESERVE + RECORD_BYTES) / 8;
-        let buffer = NonNull::from(Box::leak(vec![0u64; words].into_boxed_slice()));
-        let start = buffer.cast::<u64>().as_ptr();
-        let leave = Box::new([(); 2].map(|()| Op::new(engine.compiler()(Operation::Leave), [0; 4])));
-        // SAFETY: the buffer has room for this record at its end.
-        let end = unsafe {
-            let end = start.add(words).cast::<Record>().sub(1);
-            end.write(Record { method: None, op: ptr::null(), slots: start });
-            end
-        };
-        RawFrames { buffer, top: end, end, callee: None, native_bytes: 0, gaps: Vec::new(), leave }
-    }
-
     /// Interprets until an operation exits. `first` is the code for the current operation, if not its own.
     pub fn run(
         &mut self,
         first: Option<usize>,
         mutator: &mut RawMutator,
-        classes: &ClassTable,
+        (classes, direct): (&ClassTable, &DirectMemory),
         (locks, thread): (&mut LockStack, Ref),
     ) -> Exit {
         assert!(self.top != self.end, "there is a frame to run");
         let (top, end, memory, mut first) = (self.top, self.end, mutator.memory(), first);
         let (links, release) = (classes.links(), mutator.format().release);
-        let mut context = Context { top, links, mutator, locks, classes, end, callee: None, thread, release };
+        let mut context = Context { top, links, mutator, locks, classes, direct, end, callee: None, thread, release };
         let exit = loop {
             // SAFETY: the top record is up to date, and its code was compiled for this machine.
             let exit = unsafe {
@@ -380,170 +346,5 @@ impl RawFrames {
         };
         (self.top, self.callee) = (context.top, context.callee);
         exit
-    }
-
-    #[inline]
-    fn record(&self, depth: usize) -> Record {
-        assert!(depth <= self.depth());
-        // SAFETY: the records from the top one to the end are written.
-        unsafe { *self.end.sub(depth) }
-    }
-
-    /// The address of a slot of a frame.
-    #[inline]
-    fn slot(&self, depth: usize, slot: usize) -> *mut u64 {
-        let address = self.record(depth).slots.wrapping_add(slot);
-        assert!(address.addr() < self.top.addr());
-        address
-    }
-
-    /// The first slot above the top frame.
-    fn free(&self) -> *mut u64 {
-        let top = self.record(self.depth());
-        top.slots.wrapping_add(top.method.map_or(0, |method| method.frame_bytes() / 8))
-    }
-
-    /// Pushes records, the last of them for a frame at `slots`, if that leaves `spare` bytes.
-    fn push(&mut self, records: &[Record], slots: *mut u64, spare: usize) -> Result<(), StackOverflowError> {
-        if slots.addr() + spare + size_of_val(records) > self.top.addr() {
-            return Err(StackOverflowError);
-        }
-        for &record in records {
-            // SAFETY: there is room, as just tested.
-            unsafe {
-                self.top = self.top.sub(1);
-                self.top.write(record);
-            }
-        }
-        Ok(())
-    }
-
-    fn pop_record(&mut self) {
-        assert!(self.top != self.end);
-        self.top = self.top.wrapping_add(1);
-    }
-}
-
-fn frame_record(method: MethodRef, slots: *mut u64) -> Record {
-    Record { method: Some(method), op: method.running_code().ops.as_ptr(), slots }
-}
-
-impl Frames for RawFrames {
-    #[inline]
-    fn depth(&self) -> usize {
-        (self.end.addr() - self.top.addr()) / RECORD_BYTES
-    }
-
-    #[inline]
-    fn position(&self, depth: usize) -> Option<Position> {
-        let Record { method, op, .. } = self.record(depth);
-        let method = method?;
-        let index = (op.addr() - method.running_code().ops.as_ptr().addr()) / size_of::<Op>();
-        Some(Position { method, index, is_entry: self.record(depth - 1).method.is_none() })
-    }
-
-    #[inline]
-    fn get(&self, slot: Slot, _kind: Kind) -> Checked<u64> {
-        // SAFETY: `slot` has tested that it is in the buffer.
-        Ok(unsafe { *self.slot(self.depth(), slot.into()) })
-    }
-
-    #[inline]
-    fn set(&mut self, slot: Slot, _kind: Kind, bits: u64) -> Checked<()> {
-        // SAFETY: as for `get`.
-        unsafe { *self.slot(self.depth(), slot.into()) = bits };
-        Ok(())
-    }
-
-    #[inline]
-    fn go_to(&mut self, index: usize) {
-        if let Some(method) = self.record(self.depth()).method {
-            // SAFETY: the top record is in the buffer.
-            unsafe { (*self.top).op = method.running_code().ops[index..].as_ptr() };
-        }
-    }
-
-    fn catch(&mut self, exception: Ref) -> Checked<()> {
-        let locals = self.record(self.depth()).method.map_or(0, |method| method.running_code().locals);
-        self.set(locals, Kind::Reference, exception.0.into())
-    }
-
-    fn push_call(&mut self, callee: MethodRef, reserve: bool) -> Pushed {
-        let arguments = self.position(self.depth()).map_or(0, |caller| caller.op().b);
-        let slots = self.record(self.depth()).slots.wrapping_add(arguments.into());
-        let spare = callee.frame_bytes() + if reserve { 0 } else { STACK_RESERVE };
-        Ok(self.push(&[frame_record(callee, slots)], slots, spare))
-    }
-
-    fn push_entry(&mut self, callee: MethodRef, arguments: &[(Kind, u64)]) -> Pushed {
-        let gap = self.native_bytes.saturating_sub(self.gaps.last().copied().unwrap_or(0));
-        let slots = self.free().wrapping_byte_add(gap);
-        let marker = Record { method: None, op: self.leave.as_ptr(), slots };
-        if let Err(overflow) =
-            self.push(&[marker, frame_record(callee, slots)], slots, callee.frame_bytes() + STACK_RESERVE)
-        {
-            return Ok(Err(overflow));
-        }
-        self.gaps.push(self.native_bytes);
-        let mut slot = 0;
-        for &(kind, bits) in arguments {
-            self.set(slot, kind, bits)?;
-            slot += kind.slots();
-        }
-        Ok(Ok(()))
-    }
-
-    fn take_result(&mut self) -> u64 {
-        let result = self.get(0, Kind::Long).unwrap_or_default();
-        self.gaps.pop();
-        self.pop_record();
-        result
-    }
-
-    fn pop(&mut self) -> Checked<()> {
-        self.pop_record();
-        if self.record(self.depth()).method.is_none() {
-            self.take_result();
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn callee(&self) -> Option<MethodRef> {
-        self.callee
-    }
-
-    #[inline]
-    fn charge_native(&mut self, bytes: usize) -> Result<(), StackOverflowError> {
-        self.native_bytes = bytes;
-        Ok(())
-    }
-
-    fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()> {
-        for (word, &bits) in roots.iter().enumerate() {
-            let mut bits = bits;
-            while bits != 0 {
-                let slot = self.slot(depth, word * 64 + bits.trailing_zeros() as usize);
-                bits &= bits - 1;
-                // SAFETY: `slot` has tested that it is in the buffer.
-                let slot = unsafe { &mut *slot };
-                if *slot != 0 {
-                    *slot = visit(Ref(*slot as u32)).0.into();
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn usage(&self) -> (usize, usize) {
-        let start = self.buffer.addr().get();
-        (self.free().addr() - start + self.depth() * RECORD_BYTES, self.end.addr() - start - STACK_RESERVE)
-    }
-}
-
-impl Drop for RawFrames {
-    fn drop(&mut self) {
-        // SAFETY: it came from `Box::leak`, and nothing runs on it any more.
-        drop(unsafe { Box::from_raw(self.buffer.as_ptr()) });
     }
 }

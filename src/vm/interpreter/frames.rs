@@ -1,7 +1,7 @@
 //! What the runtime asks of a thread's frames, whichever machine keeps them.
 
 use super::compile::compile;
-use super::{Operation, fast, model};
+use super::{Operation, RawFrames, TypedFrames, fast, model};
 use crate::areas::StackOverflowError;
 use crate::layout::{Format, Header};
 use crate::memory::Ref;
@@ -102,4 +102,43 @@ pub trait Frames: Send {
 
     /// The bytes in use and their limit.
     fn usage(&self) -> (usize, usize);
+}
+
+/// The frames of whichever machine a VM is.
+pub enum ThreadFrames {
+    Fast(RawFrames),
+    Model(TypedFrames),
+}
+
+/// Passes each method on. Every native call goes through several, so they must inline as a `dyn` call would not.
+macro_rules! either {
+    ($(fn $name:ident($frames:ty $(, $argument:ident: $type:ty)*) -> $result:ty;)*) => {$(
+        #[inline]
+        pub fn $name(self: $frames $(, $argument: $type)*) -> $result {
+            match self {
+                ThreadFrames::Fast(frames) => frames.$name($($argument),*),
+                ThreadFrames::Model(frames) => frames.$name($($argument),*),
+            }
+        }
+    )*};
+}
+
+/// The methods of [`Frames`].
+impl ThreadFrames {
+    either! {
+        fn depth(&Self) -> usize;
+        fn position(&Self, depth: usize) -> Option<Position>;
+        fn get(&Self, slot: Slot, kind: Kind) -> Checked<u64>;
+        fn set(&mut Self, slot: Slot, kind: Kind, bits: u64) -> Checked<()>;
+        fn go_to(&mut Self, index: usize) -> ();
+        fn catch(&mut Self, exception: Ref) -> Checked<()>;
+        fn push_call(&mut Self, callee: MethodRef, reserve: bool) -> Pushed;
+        fn push_entry(&mut Self, callee: MethodRef, arguments: &[(Kind, u64)]) -> Pushed;
+        fn take_result(&mut Self) -> u64;
+        fn pop(&mut Self) -> Checked<()>;
+        fn callee(&Self) -> Option<MethodRef>;
+        fn charge_native(&mut Self, bytes: usize) -> Result<(), StackOverflowError>;
+        fn visit(&mut Self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
+        fn usage(&Self) -> (usize, usize);
+    }
 }

@@ -1,7 +1,7 @@
 //! The easy cases of the library's hottest natives, for the fast machine. The model always makes the call, so
 //! comparing the machines checks these against the natives.
 
-use super::arithmetic::Bits;
+use super::arithmetic::{Bits, widen};
 use super::fast::Registers;
 use super::{Exit, Intrinsic, Machine, Next, Step, semantics};
 use crate::Kind;
@@ -30,6 +30,11 @@ pub fn perform<const COMPACT: bool>(m: &mut Registers<'_, '_, COMPACT>, op: &Op,
         }
         Intrinsic::CurrentThread => m.produce(op, Kind::Reference, m.current_thread().0.into()),
         Intrinsic::ArrayCopy => array_copy(m, op),
+        Intrinsic::UnsafeGet(kind) if m.reference(op.b + 1)?.is_null() => {
+            let (_, address) = (m.object(op.b)?, m.get(op.b + 2, Kind::Long)?);
+            let bits = m.load_direct(address, kind).ok_or(Exit::Call)?;
+            m.produce(op, kind, widen(kind, bits))
+        }
         Intrinsic::UnsafeGet(kind) => {
             let (object, offset) = unsafe_place(m, op, kind)?;
             semantics::read(m, op, object, offset, kind, true)

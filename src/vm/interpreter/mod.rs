@@ -12,13 +12,14 @@ mod locks;
 mod machine;
 mod model;
 mod operation;
+mod raw_frames;
 mod semantics;
 
 pub use arithmetic::{Bits, convert, truncate, widen};
-pub use fast::RawFrames;
-pub use frames::{Engine, Frames, Position, Pushed, STACK_RESERVE};
+pub use frames::{Engine, Frames, Position, Pushed, STACK_RESERVE, ThreadFrames};
 pub use locks::{Held, LockStack};
 pub use machine::Exit;
 use machine::{Machine, Next, Step};
 pub use model::TypedFrames;
 pub use operation::{HandleFields, Intrinsic, Operation, Shuffle, Source};
+pub use raw_frames::RawFrames;

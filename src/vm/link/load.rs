@@ -133,7 +133,10 @@ impl Env {
             name.utf16().map(|unit| if unit == u16::from(b'/') { b'.'.into() } else { unit }).collect();
         let arguments = [object.into(), self.new_string(&dotted)?.into()];
         let load_class = method!(CLASS_LOADER, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;");
-        let class: Option<ClassRef> = self.call(load_class, &arguments)?;
+        let ask = |env: &mut Env| env.call::<Option<ClassRef>>(load_class, &arguments);
+        // A loader that has not said that it can load in parallel counts on the VM to lock it.
+        let is_parallel = self.get::<Option<Obj>>(object, field!(CLASS_LOADER, "parallelLockMap"))?.is_some();
+        let class = if is_parallel { ask(self) } else { self.synchronized(object, ask) }?;
         let class = class.filter(|class| class.name() == name && !class.hidden && class.file().is_some());
         class.map(|class| self.record_initiating(loader, class)).transpose()
     }

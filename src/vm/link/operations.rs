@@ -164,7 +164,9 @@ impl Env {
             let (class, raw) = (self.class_of(receiver)?, self.raw(receiver)?);
             let shape = self.heap().shape_of(raw)?;
             // The class must outlive the call, or another could get its shape.
-            if shape == class.id && (class.is_immortal() || class.loader == from.loader && !class.hidden) {
+            if shape == class.id
+                && (class.is_immortal() || class.loader == from.loader && !class.element_class().hidden)
+            {
                 let selected = self.select(class, resolved)?;
                 return Ok(Operation::InvokeExpected(from.keep(ExpectedCall { shape, selected, resolved })));
             }
@@ -235,6 +237,7 @@ fn intrinsic(method: MethodRef) -> Option<Operation> {
         (b"java/lang/System", b"arraycopy") => Intrinsic::ArrayCopy,
         (b"java/lang/Thread", b"currentThread" | b"currentCarrierThread") => Intrinsic::CurrentThread,
         (b"jdk/internal/misc/Unsafe", name) if on_object => match name {
+            b"getByte" => Intrinsic::UnsafeGet(Kind::Byte),
             b"getInt" | b"getIntVolatile" | b"getIntAcquire" => Intrinsic::UnsafeGet(Kind::Int),
             b"getLong" | b"getLongVolatile" | b"getLongAcquire" => Intrinsic::UnsafeGet(Kind::Long),
             b"getReference" | b"getReferenceVolatile" | b"getReferenceAcquire" => Intrinsic::UnsafeGet(Kind::Reference),

@@ -5,11 +5,9 @@ use smallvec::SmallVec;
 use super::{Abrupt, Env, FromJava, MethodKey, Obj, Result, ThreadFrames, Value, raise};
 use crate::Kind;
 use crate::classfile::descriptor;
-use crate::vm::meta::{Binding, Method, MethodRef};
+use crate::vm::interpreter::Frames;
+use crate::vm::meta::{Binding, Method, MethodRef, Slot};
 use crate::vm::translate::{Untranslatable, translate};
-
-/// Arguments as slots hold them. References among them are not roots, so they are passed on at once.
-pub(super) type RawArguments = SmallVec<[(Kind, u64); 8]>;
 
 impl Env {
     /// Calls a boot method as `invokestatic` or `invokevirtual` would. Any receiver is the first argument.
@@ -47,20 +45,18 @@ impl Env {
         if !method.argument_kinds().map(|kind| Some(kind.computational())).eq(arguments.iter().map(|a| a.kind())) {
             return Err(raise("InternalError", format_args!("jvmem called {} with {arguments:?}", method.signature())));
         }
-        let mut raw = RawArguments::new();
-        for (kind, &argument) in method.argument_kinds().zip(arguments) {
-            raw.push((kind.computational(), self.bits(argument)?));
-        }
         let bits = match method.binding.get() {
-            Some(binding) => self.call_native(method, binding, &raw)?,
-            None => self.call_java(method, &raw)?,
+            Some(binding) => self.in_native_frame(method, |env| env.run_native(method, binding, arguments))?,
+            None => self.call_java(method, arguments)?,
         };
         Ok(descriptor::return_kind(method.descriptor()).map_or(Value::Void, |kind| self.value(kind, bits)))
     }
 
-    fn call_java(&mut self, method: MethodRef, arguments: &[(Kind, u64)]) -> Result<u64> {
+    fn call_java(&mut self, method: MethodRef, arguments: &[Value]) -> Result<u64> {
+        let slot = |(kind, &value): (Kind, &Value)| Ok((kind.computational(), self.bits(value)?));
+        let slots: SmallVec<[_; 8]> = method.argument_kinds().zip(arguments).map(slot).collect::<Result<_>>()?;
         let depth = self.stacks.frames().depth();
-        self.stacks.frames_mut().push_entry(method, arguments)??;
+        self.stacks.frames_mut().push_entry(method, &slots)??;
         self.stacks.native.begin_call(depth);
         let result = self.interpret();
         if result.as_ref().err().is_none_or(Abrupt::is_exception) {
@@ -105,32 +101,34 @@ impl Env {
         self.in_native_frame(method, |_| Err::<(), _>(error)).err().unwrap_or(Abrupt::Thrown)
     }
 
+    /// Calls a native on the slots of the top frame from `first` up.
     #[inline]
-    pub(super) fn call_native(
-        &mut self,
-        method: MethodRef,
-        binding: &Binding,
-        arguments: &[(Kind, u64)],
-    ) -> Result<u64> {
+    pub(super) fn call_native(&mut self, method: MethodRef, binding: &Binding, first: Slot) -> Result<u64> {
         self.in_native_frame(method, |env| {
-            let values: SmallVec<[Value; 8]> = arguments.iter().map(|&(kind, bits)| env.value(kind, bits)).collect();
-            let function = env.vm.natives.get(binding.native).function;
-            let result = match values.first() {
-                _ if !method.flags.is_synchronized() => function(env, &values)?,
-                Some(&Value::Object(Some(this))) if !method.is_static() => {
-                    env.synchronized(this, |env| function(env, &values))?
-                }
-                _ => {
-                    let mirror = env.mirror(method.class());
-                    env.synchronized(mirror, |env| function(env, &values))?
-                }
-            };
-            match (binding.result, result) {
-                (None, _) => Ok(0),
-                (Some(kind), _) if result.kind() == Some(kind.computational()) => env.bits(result),
-                (Some(kind), _) => Err(result.mismatch(kind)),
+            let (mut values, mut slot) = (SmallVec::<[Value; 8]>::new(), first);
+            for kind in binding.arguments.iter().map(|kind| kind.computational()) {
+                let bits = env.stacks.frames().get(slot, kind)?;
+                values.push(env.value(kind, bits));
+                slot += kind.slots();
             }
+            env.run_native(method, binding, &values)
         })
+    }
+
+    #[inline]
+    fn run_native(&mut self, method: MethodRef, binding: &Binding, arguments: &[Value]) -> Result<u64> {
+        let function = self.vm.natives.get(binding.native).function;
+        let result = if method.flags.is_synchronized() {
+            let lock = if method.is_static() { self.mirror(method.class()) } else { self.convert(arguments[0])? };
+            self.synchronized(lock, |env| function(env, arguments))?
+        } else {
+            function(self, arguments)?
+        };
+        match binding.result {
+            None => Ok(0),
+            Some(kind) if result.kind() == Some(kind.computational()) => self.bits(result),
+            Some(kind) => Err(result.mismatch(kind)),
+        }
     }
 
     #[inline]
@@ -158,7 +156,6 @@ impl Env {
     /// Points the model's pc register at the current instruction, or undefines it in a native method.
     #[inline]
     pub(super) fn restore_pc(&mut self) {
-        use crate::vm::interpreter::Frames;
         let stacks = &mut *self.stacks;
         if let ThreadFrames::Model(frames) = &mut stacks.frames {
             match frames.position(frames.depth()).filter(|_| stacks.native.current_method(frames.depth()).is_none()) {

@@ -1,6 +1,5 @@
 //! Runs the interpreter, and does for it whatever is slow, may block or may throw.
 
-use super::calls::RawArguments;
 use super::env::SomeMutator;
 use super::{Abrupt, Env, Obj, Result, ThreadFrames, Value, raise};
 use crate::Kind;
@@ -41,7 +40,7 @@ impl Env {
         let (stacks, classes) = (&mut *self.stacks, &self.vm.classes);
         match (&mut stacks.frames, &mut self.mutator) {
             (ThreadFrames::Fast(frames), SomeMutator::Fast(mutator)) => {
-                Ok(frames.run(first, mutator, classes, (&mut stacks.locks, stacks.object)))
+                Ok(frames.run(first, mutator, (classes, &self.vm.direct), (&mut stacks.locks, stacks.object)))
             }
             (ThreadFrames::Model(frames), SomeMutator::Model(mutator)) => {
                 let heap = (&mut *mutator.heap().lock(), mutator.tlab());
@@ -140,13 +139,7 @@ impl Env {
     #[inline]
     fn slow_call(&mut self, at: Position, mut callee: MethodRef) -> Result<()> {
         if let Some(binding) = callee.binding.get() {
-            let (frames, mut slot) = (self.stacks.frames(), at.op().b);
-            let mut arguments = RawArguments::new();
-            for kind in binding.arguments.iter().map(|kind| kind.computational()) {
-                arguments.push((kind, frames.get(slot, kind)?));
-                slot += kind.slots();
-            }
-            let bits = self.call_native(callee, binding, &arguments)?;
+            let bits = self.call_native(callee, binding, at.op().b)?;
             return self.complete(at, binding.result.map(|kind| (kind, bits)));
         }
         // A method handle may have `invokeBasic` itself as its target.

@@ -10,13 +10,8 @@ use crate::Kind;
 use crate::areas::{ModelMutator, NativeStack};
 use crate::gc::RawMutator;
 use crate::memory::{Mutator, Ref};
-use crate::vm::interpreter::{Frames, LockStack, RawFrames, TypedFrames};
+use crate::vm::interpreter::{LockStack, ThreadFrames};
 use crate::vm::meta::MethodRef;
-
-pub enum ThreadFrames {
-    Fast(RawFrames),
-    Model(TypedFrames),
-}
 
 /// Everything of a thread that holds references.
 pub struct Stacks {
@@ -33,19 +28,13 @@ pub struct Stacks {
 
 impl Stacks {
     #[inline]
-    pub fn frames(&self) -> &dyn Frames {
-        match &self.frames {
-            ThreadFrames::Fast(frames) => frames,
-            ThreadFrames::Model(frames) => frames,
-        }
+    pub fn frames(&self) -> &ThreadFrames {
+        &self.frames
     }
 
     #[inline]
-    pub fn frames_mut(&mut self) -> &mut dyn Frames {
-        match &mut self.frames {
-            ThreadFrames::Fast(frames) => frames,
-            ThreadFrames::Model(frames) => frames,
-        }
+    pub fn frames_mut(&mut self) -> &mut ThreadFrames {
+        &mut self.frames
     }
 }
 

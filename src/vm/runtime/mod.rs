@@ -25,9 +25,10 @@ mod threads;
 mod throwing;
 mod value;
 
+pub use super::interpreter::ThreadFrames;
 pub use abrupt::{Abrupt, Result, raise};
 pub use backtrace::{Activation, Backtrace};
-pub use env::{Env, Stacks, ThreadFrames};
+pub use env::{Env, Stacks};
 pub use faults::does_not_implement;
 pub use known::{ClassKey, FieldKey, MethodKey};
 pub(crate) use known::{class, field, method};

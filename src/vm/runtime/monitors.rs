@@ -22,7 +22,8 @@ const SPINS: u32 = 200;
 #[derive(Default)]
 struct Queues {
     entering: VecDeque<Arc<Thread>>,
-    waiting: VecDeque<Arc<Thread>>,
+    /// Each with its `Thread` object.
+    waiting: VecDeque<(Arc<Thread>, Ref)>,
 }
 
 /// The threads that are queued for each object, which they keep alive.
@@ -33,13 +34,16 @@ impl Monitors {
     pub(super) fn update(&mut self, survivor: &mut dyn FnMut(Ref) -> Option<Ref>) {
         let moved = self.0.drain().filter_map(|(object, queues)| Some((survivor(object)?, queues)));
         self.0 = moved.collect();
+        for (_, object) in self.0.values_mut().flat_map(|queues| &mut queues.waiting) {
+            *object = survivor(*object).unwrap_or_default();
+        }
     }
 
     /// Takes a thread out of an object's queues. Says whether others are queued to enter.
     fn withdraw(&mut self, object: Ref, thread: &Arc<Thread>) -> bool {
         let Some(queues) = self.0.get_mut(&object) else { return false };
         queues.entering.retain(|queued| !Arc::ptr_eq(queued, thread));
-        queues.waiting.retain(|queued| !Arc::ptr_eq(queued, thread));
+        queues.waiting.retain(|(queued, _)| !Arc::ptr_eq(queued, thread));
         let others = !queues.entering.is_empty();
         if !others && queues.waiting.is_empty() {
             self.0.remove(&object);
@@ -48,7 +52,7 @@ impl Monitors {
     }
 
     fn is_waiting(&self, object: Ref, thread: &Arc<Thread>) -> bool {
-        self.0.get(&object).is_some_and(|queues| queues.waiting.iter().any(|queued| Arc::ptr_eq(queued, thread)))
+        self.0.get(&object).is_some_and(|queues| queues.waiting.iter().any(|(queued, _)| Arc::ptr_eq(queued, thread)))
     }
 
     /// The object whose monitor a thread is queued to enter.
@@ -166,7 +170,7 @@ impl Env {
         let deadline: Option<Time> = timeout.and_then(|nanos| self.vm.scheduler.after(nanos));
         self.set_status(if timeout.is_some() { Status::TimedWaiting } else { Status::Waiting })?;
         let raw = self.raw(object)?;
-        self.vm.monitors.lock().0.entry(raw).or_default().waiting.push_back(self.thread.clone());
+        self.vm.monitors.lock().0.entry(raw).or_default().waiting.push_back((self.thread.clone(), self.stacks.object));
         self.release(raw)?;
         let notified = loop {
             let gives_up = self.is_interrupted()? || self.vm.scheduler.has_passed(deadline);
@@ -196,7 +200,10 @@ impl Env {
         let mut monitors = vm.monitors.lock();
         let Some(queues) = monitors.0.get_mut(&raw).filter(|queues| !queues.waiting.is_empty()) else { return Ok(()) };
         let count = if all { queues.waiting.len() } else { 1 };
-        queues.entering.extend(queues.waiting.drain(..count));
+        for (thread, object) in queues.waiting.drain(..count) {
+            queues.entering.push_back(thread);
+            self.handle(object).map(|object| self.set_status_of(object, Status::Blocked)).transpose()?;
+        }
         self.set_lock(raw, |_| Some(LockState::Inflated)).map(drop)
     }
 }

@@ -67,11 +67,11 @@ pub struct Start {
 
 impl Vm {
     /// Adds a thread, which does not run until it is spawned.
-    pub fn admit(&self, start: Start) -> Arc<Thread> {
+    pub fn admit(&self, start: Start) -> std::io::Result<Arc<Thread>> {
         let (options, Start { name, object, daemon, housekeeping, stack }) = (&self.options, start);
         let frames = match options.checked {
             true => ThreadFrames::Model(TypedFrames::new(stack)),
-            false => ThreadFrames::Fast(RawFrames::new(stack, self.engine)),
+            false => ThreadFrames::Fast(RawFrames::new(stack, self.engine)?),
         };
         let native = if options.separate_native_stack { NativeStack::separate(stack) } else { NativeStack::merged() };
         let (locks, exception, scoped_values) = (LockStack::default(), Ref::NULL, Ref::NULL);
@@ -81,7 +81,7 @@ impl Vm {
         registry.started += 1;
         let thread = Arc::new(Thread { id: registry.started, name, daemon, stacks, seat, permit });
         registry.threads.insert(thread.id, thread.clone());
-        thread
+        Ok(thread)
     }
 
     /// Runs `body` as a thread, on a new thread of the host.
@@ -124,6 +124,13 @@ impl Vm {
     }
 }
 
+fn no_more_threads() -> Abrupt {
+    raise(
+        "OutOfMemoryError",
+        "unable to create native thread: possibly out of memory or process/resource limits reached",
+    )
+}
+
 /// A field of `Thread` that moved to its holder in JDK 21.
 macro_rules! held {
     ($name:literal) => {
@@ -150,7 +157,7 @@ impl Env {
         self.scope(|env| env.current_thread().map_or(Ok(()), |thread| env.set_status_of(thread, status)))
     }
 
-    fn set_status_of(&mut self, thread: Obj, status: Status) -> Result<()> {
+    pub(super) fn set_status_of(&mut self, thread: Obj, status: Status) -> Result<()> {
         let (holder, key) = self.holder(thread, held!("threadStatus"))?;
         self.set(holder, key, status as i32)
     }
@@ -172,8 +179,9 @@ impl Env {
             asked => (asked as usize).clamp(MIN_STACK, MAX_STACK),
         };
         let housekeeping = self.class_of(object)?.is("jdk/internal/misc/InnocuousThread");
+        let start = Start { name, object: self.raw(object)?, daemon, housekeeping, stack };
+        let thread = self.vm.admit(start).map_err(|_| no_more_threads())?;
         self.set_status_of(object, Status::Runnable)?;
-        let thread = self.vm.admit(Start { name, object: self.raw(object)?, daemon, housekeeping, stack });
         self.set(object, field!(THREAD, "eetop"), i64::from(thread.id))?;
         let run = |env: &mut Env| {
             let this = env.current_thread();
@@ -182,8 +190,7 @@ impl Env {
         };
         if self.vm.spawn(&thread, run).is_err() {
             self.set(object, field!(THREAD, "eetop"), 0i64)?;
-            let why = "unable to create native thread: possibly out of memory or process/resource limits reached";
-            return Err(raise("OutOfMemoryError", why));
+            return Err(no_more_threads());
         }
         Ok(())
     }
