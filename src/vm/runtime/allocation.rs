@@ -15,7 +15,7 @@ impl Env {
     pub fn allocate(&mut self, request: Request) -> Result<Obj> {
         if let Some(interval) = self.vm.options.gc_stress {
             let count = self.vm.allocations.fetch_add(1, Ordering::Relaxed) + 1;
-            if count % interval == 0 {
+            if count.is_multiple_of(interval) {
                 let full = (count / interval).is_multiple_of(FULL_STRESS_INTERVAL);
                 self.collect(if full { Scope::Full } else { Scope::Young })?;
             }
