@@ -3,3 +3,6 @@
 
 pub mod graph;
 pub mod heap_driver;
+pub mod loader_properties;
+pub mod mutate;
+pub mod sample_archives;

@@ -29,6 +29,48 @@ const BINARY_OPS: [BinaryOp; 11] = {
     [Add, Sub, Mul, Div, Rem, Shl, Shr, Ushr, And, Or, Xor]
 };
 
+/// By opcode. Most instructions are these, and a look-up has no branch to mispredict.
+static WITHOUT_OPERANDS: [Option<Instruction<'static>>; 256] = {
+    let (mut table, mut opcode) = ([None; 256], 0);
+    while opcode < table.len() {
+        table[opcode] = without_operands(opcode as u8);
+        opcode += 1;
+    }
+    table
+};
+
+const fn without_operands(opcode: u8) -> Option<Instruction<'static>> {
+    use Instruction as I;
+    const fn from(opcode: u8, first: u8) -> usize {
+        (opcode - first) as usize
+    }
+    Some(match opcode {
+        NOP => I::Nop,
+        ACONST_NULL => I::Null,
+        ICONST_M1..=ICONST_5 => I::Int(from(opcode, ICONST_M1) as i32 - 1),
+        LCONST_0..=LCONST_1 => I::Long(from(opcode, LCONST_0) as i64),
+        FCONST_0..=FCONST_2 => I::Float((opcode - FCONST_0) as f32),
+        DCONST_0..=DCONST_1 => I::Double((opcode - DCONST_0) as f64),
+        ILOAD_0..=ALOAD_3 => I::Load(KINDS[from(opcode, ILOAD_0) / 4], from(opcode, ILOAD_0) as u16 % 4),
+        IALOAD..=SALOAD => I::ArrayLoad(KINDS[from(opcode, IALOAD)]),
+        ISTORE_0..=ASTORE_3 => I::Store(KINDS[from(opcode, ISTORE_0) / 4], from(opcode, ISTORE_0) as u16 % 4),
+        IASTORE..=SASTORE => I::ArrayStore(KINDS[from(opcode, IASTORE)]),
+        POP..=SWAP => I::Stack(STACK_OPS[from(opcode, POP)]),
+        IADD..=DREM => I::Binary(BINARY_OPS[from(opcode, IADD) / 4], KINDS[from(opcode, IADD) % 4]),
+        INEG..=DNEG => I::Negate(KINDS[from(opcode, INEG)]),
+        ISHL..=LXOR => I::Binary(BINARY_OPS[BinaryOp::Shl as usize + from(opcode, ISHL) / 2], KINDS[from(opcode, ISHL) % 2]),
+        I2L..=I2S => I::Convert(CONVERSIONS[from(opcode, I2L)].0, CONVERSIONS[from(opcode, I2L)].1),
+        LCMP..=DCMPG => I::Compare(COMPARISONS[from(opcode, LCMP)].0, COMPARISONS[from(opcode, LCMP)].1),
+        IRETURN..=ARETURN => I::Return(Some(KINDS[from(opcode, IRETURN)])),
+        RETURN => I::Return(None),
+        ARRAYLENGTH => I::ArrayLength,
+        ATHROW => I::Throw,
+        MONITORENTER => I::MonitorEnter,
+        MONITOREXIT => I::MonitorExit,
+        _ => return None,
+    })
+}
+
 /// The instruction at `pc`, and the pc after it. If its length is unknown, it is `Illegal` and ends the code.
 #[inline(always)]
 pub fn decode(code: &[u8], pc: u32) -> (Instruction<'_>, u32) {
@@ -43,33 +85,20 @@ pub fn decode(code: &[u8], pc: u32) -> (Instruction<'_>, u32) {
 fn read<'a>(reader: &mut Reader<'a>, pc: u32) -> Option<Instruction<'a>> {
     use Instruction as I;
     let opcode = reader.u8()?;
+    if let Some(instruction) = WITHOUT_OPERANDS[usize::from(opcode)] {
+ return Some(instruction);
+}
     let from = |first: u8| usize::from(opcode - first);
     let near = |reader: &mut Reader<'_>| Some(pc.wrapping_add_signed((reader.u16()? as i16).into()));
     Some(match opcode {
-        NOP => I::Nop,
-        ACONST_NULL => I::Null,
-        ICONST_M1..=ICONST_5 => I::Int(from(ICONST_M1) as i32 - 1),
-        LCONST_0..=LCONST_1 => I::Long(from(LCONST_0) as i64),
-        FCONST_0..=FCONST_2 => I::Float((opcode - FCONST_0).into()),
-        DCONST_0..=DCONST_1 => I::Double((opcode - DCONST_0).into()),
         BIPUSH => I::Int((reader.u8()? as i8).into()),
         SIPUSH => I::Int((reader.u16()? as i16).into()),
         LDC => I::Constant(reader.u8()?.into()),
         LDC_W => I::Constant(reader.u16()?),
         LDC2_W => I::WideConstant(reader.u16()?),
         ILOAD..=ALOAD => I::Load(KINDS[from(ILOAD)], reader.u8()?.into()),
-        ILOAD_0..=ALOAD_3 => I::Load(KINDS[from(ILOAD_0) / 4], from(ILOAD_0) as u16 % 4),
-        IALOAD..=SALOAD => I::ArrayLoad(KINDS[from(IALOAD)]),
         ISTORE..=ASTORE => I::Store(KINDS[from(ISTORE)], reader.u8()?.into()),
-        ISTORE_0..=ASTORE_3 => I::Store(KINDS[from(ISTORE_0) / 4], from(ISTORE_0) as u16 % 4),
-        IASTORE..=SASTORE => I::ArrayStore(KINDS[from(IASTORE)]),
-        POP..=SWAP => I::Stack(STACK_OPS[from(POP)]),
-        IADD..=DREM => I::Binary(BINARY_OPS[from(IADD) / 4], KINDS[from(IADD) % 4]),
-        INEG..=DNEG => I::Negate(KINDS[from(INEG)]),
-        ISHL..=LXOR => I::Binary(BINARY_OPS[BinaryOp::Shl as usize + from(ISHL) / 2], KINDS[from(ISHL) % 2]),
         IINC => I::Increment(reader.u8()?.into(), (reader.u8()? as i8).into()),
-        I2L..=I2S => I::Convert(CONVERSIONS[from(I2L)].0, CONVERSIONS[from(I2L)].1),
-        LCMP..=DCMPG => I::Compare(COMPARISONS[from(LCMP)].0, COMPARISONS[from(LCMP)].1),
         IFEQ..=IFLE => I::If(CONDITIONS[from(IFEQ)], near(reader)?),
         IF_ICMPEQ..=IF_ICMPLE => I::IfInts(CONDITIONS[from(IF_ICMPEQ)], near(reader)?),
         IF_ACMPEQ..=IF_ACMPNE => I::IfReferences(CONDITIONS[from(IF_ACMPEQ)], near(reader)?),
@@ -84,8 +113,6 @@ fn read<'a>(reader: &mut Reader<'a>, pc: u32) -> Option<Instruction<'a>> {
             let words = reader.take(switch_length(*reader, opcode)?)?.as_chunks().0;
             I::Switch(Switch { pc, is_table: opcode == TABLESWITCH, words })
         }
-        IRETURN..=ARETURN => I::Return(Some(KINDS[from(IRETURN)])),
-        RETURN => I::Return(None),
         GETSTATIC => I::GetStatic(reader.u16()?),
         PUTSTATIC => I::PutStatic(reader.u16()?),
         GETFIELD => I::GetField(reader.u16()?),
@@ -102,12 +129,8 @@ fn read<'a>(reader: &mut Reader<'a>, pc: u32) -> Option<Instruction<'a>> {
         },
         ANEWARRAY => I::NewReferenceArray(reader.u16()?),
         MULTIANEWARRAY => I::NewMultiArray(reader.u16()?, reader.u8()?),
-        ARRAYLENGTH => I::ArrayLength,
-        ATHROW => I::Throw,
         CHECKCAST => I::CheckCast(reader.u16()?),
         INSTANCEOF => I::InstanceOf(reader.u16()?),
-        MONITORENTER => I::MonitorEnter,
-        MONITOREXIT => I::MonitorExit,
         WIDE => match (reader.u8()?, reader.u16()?) {
             (load @ ILOAD..=ALOAD, local) => I::Load(KINDS[usize::from(load - ILOAD)], local),
             (store @ ISTORE..=ASTORE, local) => I::Store(KINDS[usize::from(store - ISTORE)], local),

@@ -154,7 +154,7 @@ impl<'a> Method<'a> {
 
     /// The classes in the `throws` clause.
     pub fn exceptions(self) -> impl ExactSizeIterator<Item = Text<'a>> + Clone {
-        self.file.class_list(self.table().all("Exceptions", 45).last().unwrap_or_default())
+        self.file.class_list(self.table().get("Exceptions", 45).unwrap_or_default())
     }
 
     /// The body of `RuntimeVisibleParameterAnnotations`, unchecked.

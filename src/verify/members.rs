@@ -15,20 +15,27 @@ impl<C: Classes> Verifier<'_, C> {
             "4.9.1",
             "Expecting reference to class at constant pool index {index}"
         );
-        if is_put {
+        // HotSpot's inference verifier extends to the value what is meant for the object.
+        if is_put && self.inferring && self.frame.stack.last() == Some(&Type::UninitializedThis) {
+            let value = self.pop_for_put(field, signature.class)?;
+            self.expect(value, signature.result)?;
+        } else if is_put {
             self.pop(signature.result)?;
         }
-        let mut object = self.pop_any()?;
-        // A constructor may set the fields of its own class before it calls another.
-        if is_put && object == Type::UninitializedThis && signature.class == self.this {
-            self.spend(self.file.fields().len())?;
-            if self.file.find_field(field.name, field.descriptor).is_some() {
-                object = Type::Object(self.this);
-            }
-        }
+        let object = if is_put { self.pop_for_put(field, signature.class)? } else { self.pop_any()? };
         self.expect(object, Type::Object(signature.class))?;
         self.check_protected(field, object, if is_put { "data in putfield" } else { "data in getfield" })?;
         Ok(signature.result)
+    }
+
+    /// A constructor may set the fields of its own class before it calls another.
+    fn pop_for_put(&mut self, field: MemberRef<'_>, class: Reference) -> Checked<Type> {
+        let object = self.pop_any()?;
+        if object != Type::UninitializedThis || class != self.this {
+            return Ok(object);
+        }
+        self.spend(self.file.fields().len())?;
+        Ok(self.file.find_field(field.name, field.descriptor).map_or(object, |_| Type::Object(self.this)))
     }
 
     /// Pops the arguments of a call, and gives the type of its result.

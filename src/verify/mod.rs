@@ -19,6 +19,8 @@ pub mod offline;
 mod operands;
 mod stack_map;
 mod step;
+#[cfg(test)]
+mod tests;
 mod type_check;
 mod types;
 mod verifier;

@@ -63,12 +63,7 @@ impl<C: Classes> Verifier<'_, C> {
             ensure!(self.starts_instruction(frame.pc), "4.7.4", "StackMapTable error: bad offset");
             self.stack_map.frames.push(frame.clone());
         }
-        // HotSpot does not look at what follows a count of zero.
-        if reader.0.is_empty() || self.stack_map.frames.is_empty() {
-            Ok(())
-        } else {
-            Err(unreadable("wrong attribute size"))
-        }
+        if reader.0.is_empty() { Ok(()) } else { Err(unreadable("wrong attribute size")) }
     }
 
     /// Turns `frame` into the next one, and gives the offset delta.

@@ -106,7 +106,13 @@ impl<'a, C: Classes> Verifier<'a, C> {
     /// An error comes with whether it is final.
     fn all_methods(&mut self, inferring: bool) -> Result<(), (LinkageError, bool)> {
         self.inferring = inferring;
-        for method in self.file.methods() {
+        // HotSpot orders methods by the addresses of their names, which puts initializers first, and infers backwards.
+        let mut methods: Vec<_> = self.file.methods().collect();
+        methods.sort_by_cached_key(|method| !method.name().starts_with("<"));
+        if inferring {
+            methods.reverse();
+        }
+        for method in methods {
             let Some(code) = method.code() else { continue };
             (self.method, self.code) = (method, code);
             if let Err(fault) = self.one_method() {

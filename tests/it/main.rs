@@ -9,3 +9,4 @@ mod machines;
 mod programs;
 mod rules_tested;
 mod support;
+mod verify;

@@ -118,7 +118,10 @@ impl Parser<'_> {
                     self.code(attribute, method)?;
                     method.value = attribute.start;
                 }
-                Name::Exceptions => self.class_list_attribute(attribute)?,
+                Name::Exceptions => {
+                    self.only_once(attribute, &mut seen)?;
+                    self.class_list_attribute(attribute)?;
+                }
                 Name::MethodParameters => {
                     self.only_once(attribute, &mut seen)?;
                     let count = self.take(1)?[0];

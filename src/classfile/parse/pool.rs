@@ -1,7 +1,7 @@
 //! Reading and checking the constant pool (JVMS §4.4).
 
 use super::{Parsed, Parser};
-use crate::classfile::names::is_utf8;
+use crate::classfile::names::{is_utf8, starts_with_ascii};
 use crate::classfile::pool::{Entry, tag};
 use crate::classfile::reader::{Reader, u16_at};
 use crate::classfile::{ErrorKind, HandleKind, LinkageError, descriptor};
@@ -43,13 +43,9 @@ impl Parser<'_> {
             let (rest, since) = match entry.tag {
                 tag::UTF8 => {
                     entry.at += 2;
+                    let is_plain = self.options.trusted || starts_with_ascii(self.reader.0, entry.first.into());
                     let text = self.take(entry.first.into())?;
-                    require!(
-                        self,
-                        self.options.trusted || is_utf8(text, major),
-                        "4.4.7",
-                        "Illegal UTF8 string in constant pool"
-                    );
+                    require!(self, is_plain || is_utf8(text, major), "4.4.7", "Illegal UTF8 string in constant pool");
                     pool.push(entry);
                     continue;
                 }
