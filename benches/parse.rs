@@ -15,9 +15,9 @@ fn parse(bytes: &Bytes, options: ParseOptions) -> ClassFile {
     black_box(ClassFile::parse(bytes.clone(), options).unwrap())
 }
 
-/// Checks the format, then visits every member, attribute, handler and instruction.
-fn walk(bytes: &Bytes) -> usize {
-    let file = parse(bytes, ParseOptions::CHECKED);
+/// Parses, then visits every member, attribute, handler and instruction.
+fn walk(bytes: &Bytes, options: ParseOptions) -> usize {
+    let file = parse(bytes, options);
     let mut instructions = 0;
     file.attributes().for_each(keep);
     for field in file.fields() {
@@ -105,10 +105,11 @@ fn main() {
     let megabytes = classes.iter().map(Bytes::len).sum::<usize>() as f64 / 1e6;
     println!("JDK {}: {} classes, {megabytes:.1} MB, best of {ROUNDS} rounds", jdk.release(), classes.len());
 
-    let ours: [(&str, Parser); 3] = [
+    let ours: [(&str, Parser); 4] = [
         ("jvmem, trusted", |bytes| (parse(bytes, ParseOptions::TRUSTED), 0).1),
         ("jvmem, checked", |bytes| (parse(bytes, ParseOptions::CHECKED), 0).1),
-        ("jvmem, checked and walked", walk),
+        ("jvmem, trusted and walked", |bytes| walk(bytes, ParseOptions::TRUSTED)),
+        ("jvmem, checked and walked", |bytes| walk(bytes, ParseOptions::CHECKED)),
     ];
     let parsers = ours.into_iter();
     #[cfg(feature = "peers")]

@@ -23,6 +23,8 @@ pub struct Version {
 pub struct ClassFile {
     pub(super) bytes: Bytes,
     pub(super) version: Version,
+    /// The Java release whose rules it was parsed by, and is to be verified by.
+    pub(crate) release: u16,
     pub(super) pool: Vec<Entry>,
     pub(super) flags: Flags,
     pub(super) this_class: u16,

@@ -29,9 +29,9 @@ const BINARY_OPS: [BinaryOp; 11] = {
     [Add, Sub, Mul, Div, Rem, Shl, Shr, Ushr, And, Or, Xor]
 };
 
-/// By opcode. Most instructions are these, and a look-up has no branch to mispredict.
-static WITHOUT_OPERANDS: [Option<Instruction<'static>>; 256] = {
-    let (mut table, mut opcode) = ([None; 256], 0);
+/// By opcode; the others are `Illegal` here. Half of all instructions are these, and a look-up has no branch to mispredict.
+static WITHOUT_OPERANDS: [Instruction<'static>; 256] = {
+    let (mut table, mut opcode) = ([Instruction::Nop; 256], 0);
     while opcode < table.len() {
         table[opcode] = without_operands(opcode as u8);
         opcode += 1;
@@ -39,12 +39,12 @@ static WITHOUT_OPERANDS: [Option<Instruction<'static>>; 256] = {
     table
 };
 
-const fn without_operands(opcode: u8) -> Option<Instruction<'static>> {
+const fn without_operands(opcode: u8) -> Instruction<'static> {
     use Instruction as I;
     const fn from(opcode: u8, first: u8) -> usize {
         (opcode - first) as usize
     }
-    Some(match opcode {
+    match opcode {
         NOP => I::Nop,
         ACONST_NULL => I::Null,
         ICONST_M1..=ICONST_5 => I::Int(from(opcode, ICONST_M1) as i32 - 1),
@@ -58,7 +58,9 @@ const fn without_operands(opcode: u8) -> Option<Instruction<'static>> {
         POP..=SWAP => I::Stack(STACK_OPS[from(opcode, POP)]),
         IADD..=DREM => I::Binary(BINARY_OPS[from(opcode, IADD) / 4], KINDS[from(opcode, IADD) % 4]),
         INEG..=DNEG => I::Negate(KINDS[from(opcode, INEG)]),
-        ISHL..=LXOR => I::Binary(BINARY_OPS[BinaryOp::Shl as usize + from(opcode, ISHL) / 2], KINDS[from(opcode, ISHL) % 2]),
+        ISHL..=LXOR => {
+            I::Binary(BINARY_OPS[BinaryOp::Shl as usize + from(opcode, ISHL) / 2], KINDS[from(opcode, ISHL) % 2])
+        }
         I2L..=I2S => I::Convert(CONVERSIONS[from(opcode, I2L)].0, CONVERSIONS[from(opcode, I2L)].1),
         LCMP..=DCMPG => I::Compare(COMPARISONS[from(opcode, LCMP)].0, COMPARISONS[from(opcode, LCMP)].1),
         IRETURN..=ARETURN => I::Return(Some(KINDS[from(opcode, IRETURN)])),
@@ -67,27 +69,29 @@ const fn without_operands(opcode: u8) -> Option<Instruction<'static>> {
         ATHROW => I::Throw,
         MONITORENTER => I::MonitorEnter,
         MONITOREXIT => I::MonitorExit,
-        _ => return None,
-    })
+        _ => I::Illegal(opcode),
+    }
 }
 
 /// The instruction at `pc`, and the pc after it. If its length is unknown, it is `Illegal` and ends the code.
 #[inline(always)]
 pub fn decode(code: &[u8], pc: u32) -> (Instruction<'_>, u32) {
     let mut reader = Reader(code.get(pc as usize..).unwrap_or_default());
-    match read(&mut reader, pc) {
-        Some(instruction) => (instruction, (code.len() - reader.0.len()) as u32),
-        None => (Instruction::Illegal(code.get(pc as usize).copied().unwrap_or(u8::MAX)), code.len() as u32),
+    let opcode = reader.u8().unwrap_or(u8::MAX);
+    let mut instruction = WITHOUT_OPERANDS[usize::from(opcode)];
+    if !matches!(instruction, Instruction::Illegal(_)) {
+        return (instruction, pc + 1);
     }
+    match read(opcode, &mut reader, pc) {
+        Some(read) => instruction = read,
+        None => reader.0 = &[],
+    }
+    (instruction, (code.len() - reader.0.len()) as u32)
 }
 
 #[inline(always)]
-fn read<'a>(reader: &mut Reader<'a>, pc: u32) -> Option<Instruction<'a>> {
+fn read<'a>(opcode: u8, reader: &mut Reader<'a>, pc: u32) -> Option<Instruction<'a>> {
     use Instruction as I;
-    let opcode = reader.u8()?;
-    if let Some(instruction) = WITHOUT_OPERANDS[usize::from(opcode)] {
- return Some(instruction);
-}
     let from = |first: u8| usize::from(opcode - first);
     let near = |reader: &mut Reader<'_>| Some(pc.wrapping_add_signed((reader.u16()? as i16).into()));
     Some(match opcode {

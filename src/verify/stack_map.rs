@@ -63,7 +63,9 @@ impl<C: Classes> Verifier<'_, C> {
             ensure!(self.starts_instruction(frame.pc), "4.7.4", "StackMapTable error: bad offset");
             self.stack_map.frames.push(frame.clone());
         }
-        if reader.0.is_empty() { Ok(()) } else { Err(unreadable("wrong attribute size")) }
+        // JDK 25 does not look at what follows a count of zero.
+        let is_skipped = self.stack_map.frames.is_empty() && self.file.release >= 25;
+        if reader.0.is_empty() || is_skipped { Ok(()) } else { Err(unreadable("wrong attribute size")) }
     }
 
     /// Turns `frame` into the next one, and gives the offset delta.

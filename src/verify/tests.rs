@@ -147,7 +147,7 @@ fn only_version_50_falls_back_on_inference() {
     assert_eq!(verdict(&branching(50, None)), "ok");
     assert_eq!(verdict(&branching(51, None)), "Expecting a stackmap frame at branch target 32");
     let mut unreadable = branching(50, Some(FrameType::Int));
-    code_of(&mut unreadable).attributes[0].body = Body::Bytes(vec![0, 0, 0]);
+    code_of(&mut unreadable).attributes[0].body = Body::Bytes(vec![0, 1, 32, 0]);
     assert_eq!(verdict(&unreadable), "StackMapTable format error: wrong attribute size");
 }
 

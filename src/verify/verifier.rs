@@ -148,6 +148,7 @@ impl<'a, C: Classes> Verifier<'a, C> {
         for (pc, instruction) in self.code.instructions() {
             self.starts[pc as usize] = match instruction {
                 Instruction::New(_) => Start::New,
+                // HotSpot finds a bad array type only when it gets there.
                 Instruction::Illegal(opcode) if opcode != opcode::NEWARRAY => {
                     self.pc = Some(pc);
                     return Err(Fault::new("4.9.1", "Bad instruction"));

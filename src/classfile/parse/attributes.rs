@@ -12,7 +12,7 @@ macro_rules! known {
 
         impl Name {
             /// In a class older than the attribute, its name means nothing.
-            #[inline]
+            #[inline(always)]
             fn of(text: &[u8], major: u16) -> Name {
                 $(if text == stringify!($name).as_bytes() && major >= $since { return Name::$name; })*
                 Name::Unknown
@@ -70,7 +70,7 @@ impl Seen {
 }
 
 impl Parser<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn attribute(&mut self) -> Parsed<Attribute> {
         let (index, length) = (self.u16()?, self.u32()?);
         require!(self, self.is(index, tag::UTF8), "4.7", "Invalid attribute name at {index}");

@@ -89,7 +89,7 @@ struct Parser<'a> {
     reader: Reader<'a>,
     options: ParseOptions,
     grammar: Grammar,
-    /// The name expected and, once it has been read, the name declared.
+    /// The name expected or else, once it has been read, the name declared.
     name: Option<Text<'a>>,
     /// What has been read so far. It gets its bytes at the end.
     file: ClassFile,
@@ -102,7 +102,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(bytes: &'a [u8], name: Option<Text<'a>>, options: ParseOptions) -> Self {
         let grammar = Grammar { identifiers_only: false, trailing_slash: options.release <= 17 };
-        let file = ClassFile::default();
+        let file = ClassFile { release: options.release, ..ClassFile::default() };
         Parser { bytes, reader: Reader(bytes), options, grammar, name, file, bootstrap_count: 0, keys: Vec::new() }
     }
 
@@ -117,6 +117,7 @@ impl<'a> Parser<'a> {
         let module_tag = self.constant_pool()?;
 
         let [flags, this_class, super_class, interfaces] = self.u16s()?;
+        self.name = self.name.or(self.is(this_class, tag::CLASS).then(|| self.class_text(this_class)));
         self.file.flags = self.class_flags(flags, Flags::OF_CLASS)?;
         require!(self, module_tag == 0, "4.4.11", "Unknown constant tag {module_tag}");
         require!(
@@ -131,7 +132,6 @@ impl<'a> Parser<'a> {
             let (first, second) = if self.options.release <= 17 { (name, expected) } else { (expected, name) };
             return Err(self.error(ErrorKind::NoClassDefFound, "5.3.5", format!("{first} (wrong name: {second})")));
         }
-        self.name = Some(name);
 
         let has_super = self.is(super_class, tag::CLASS);
         let is_root = super_class == 0 && name == "java/lang/Object";

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::classfile::names::{is_utf8, starts_with_ascii};
 use crate::classfile::pool::{Entry, tag};
-use crate::classfile::reader::{Reader, u16_at};
+use crate::classfile::reader::Reader;
 use crate::classfile::{ErrorKind, HandleKind, LinkageError, descriptor};
 
 /// Bits of [`Entry::known`]: the roles in which a Utf8 has been found legal, so that each is checked once.
@@ -12,66 +12,131 @@ const METHOD_NAME: u8 = 2;
 const FIELD_DESCRIPTOR: u8 = 4;
 const METHOD_DESCRIPTOR: u8 = 8;
 
+/// By tag, the size of a constant without its text, and the version that brought it in.
+static FORMS: [(u8, u16); 256] = {
+    let mut forms = [(0, u16::MAX); 256];
+    #[rustfmt::skip]
+    let known = [
+        (tag::UTF8, 3, 45), (tag::INTEGER, 5, 45), (tag::FLOAT, 5, 45), (tag::LONG, 9, 45), (tag::DOUBLE, 9, 45),
+        (tag::CLASS, 3, 45), (tag::STRING, 3, 45), (tag::FIELDREF, 5, 45), (tag::METHODREF, 5, 45),
+        (tag::INTERFACE_METHODREF, 5, 45), (tag::NAME_AND_TYPE, 5, 45), (tag::METHOD_HANDLE, 4, 51),
+        (tag::METHOD_TYPE, 3, 51), (tag::DYNAMIC, 5, 55), (tag::INVOKE_DYNAMIC, 5, 51), (tag::MODULE, 3, 53),
+        (tag::PACKAGE, 3, 53),
+    ];
+    let mut row = 0;
+    while row < known.len() {
+        forms[known[row].0 as usize] = (known[row].1, known[row].2);
+        row += 1;
+    }
+    forms
+};
+
 impl Parser<'_> {
     /// Gives the tag of a Module or Package constant, or 0. Whether that is an error depends on the flags that follow.
     pub(super) fn constant_pool(&mut self) -> Parsed<u8> {
         let module_tag = self.read_entries()?;
         if module_tag == 0 {
-            let after = self.reader;
-            for index in 1..self.file.constant_count() {
-                let entry = self.entry(index);
-                if entry.tag > tag::DOUBLE {
-                    // Errors then point at the constant.
-                    self.reader = Reader(&self.bytes[entry.at as usize - 1..]);
-                    self.check_constant(index, entry)?;
-                }
-            }
-            self.reader = after;
+            self.check_constants()?;
         }
         Ok(module_tag)
+    }
+
+    /// Takes the constants kind by kind: in file order, the next one's kind is a branch that is hard to predict.
+    fn check_constants(&mut self) -> Parsed {
+        for first in (0..self.file.pool.len()).step_by(64) {
+            // Which of the next 64 constants have each tag.
+            let mut having = [0u64; 32];
+            for (bit, entry) in self.file.pool[first..].iter().take(64).enumerate() {
+                having[usize::from(entry.tag % 32)] |= 1 << bit;
+            }
+            let of = |tags: &[u8]| tags.iter().fold(0, |bits, &tag| bits | having[usize::from(tag)]);
+            let references =
+                of(&[tag::FIELDREF, tag::METHODREF, tag::INTERFACE_METHODREF, tag::DYNAMIC, tag::INVOKE_DYNAMIC]);
+            self.check_each(first, of(&[tag::STRING]), |parser, _, entry| parser.expect(entry.first, tag::UTF8))?;
+            self.check_each(first, of(&[tag::CLASS]), |parser, _, entry| parser.check_class(entry.first))?;
+            self.check_each(first, of(&[tag::NAME_AND_TYPE]), |parser, _, entry| {
+                parser.check_name_and_type(entry.first, entry.second(parser.bytes))
+            })?;
+            self.check_each(first, references, Self::check_reference)?;
+            self.check_each(first, of(&[tag::METHOD_HANDLE]), |parser, index, entry| {
+                parser.check_handle(index, entry)
+            })?;
+            self.check_each(first, of(&[tag::METHOD_TYPE]), |parser, _, entry| {
+                parser.expect(entry.first, tag::UTF8)?;
+                parser.check_method_descriptor(0, entry.first)
+            })?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_each(&mut self, first: usize, mut bits: u64, check: impl Fn(&mut Self, u16, Entry) -> Parsed) -> Parsed {
+        while bits != 0 {
+            let index = first + bits.trailing_zeros() as usize;
+            let entry = self.file.pool[index];
+            check(self, index as u16, entry).map_err(|mut error| {
+                error.offset = Some(entry.at - 1);
+                error
+            })?;
+            bits &= bits - 1;
+        }
+        Ok(())
     }
 
     fn read_entries(&mut self) -> Parsed<u8> {
         let count = usize::from(self.u16()?);
         require!(self, count >= 1, "4.1", "Illegal constant pool size {count}");
-        let (major, mut module_tag) = (self.major(), 0);
+        let (major, trusted, mut module_tag) = (self.major(), self.options.trusted, 0);
         let mut pool = Vec::with_capacity(count.min(self.bytes.len()));
         pool.push(Entry::default());
+        let mut at = self.offset() as usize;
         while pool.len() < count {
-            let head = self.take(3)?;
-            let mut entry = Entry { at: self.offset() - 2, first: u16_at(head, 1), tag: head[0], known: 0 };
-            let (rest, since) = match entry.tag {
-                tag::UTF8 => {
-                    entry.at += 2;
-                    let is_plain = self.options.trusted || starts_with_ascii(self.reader.0, entry.first.into());
-                    let text = self.take(entry.first.into())?;
-                    require!(self, is_plain || is_utf8(text, major), "4.4.7", "Illegal UTF8 string in constant pool");
-                    pool.push(entry);
-                    continue;
-                }
-                tag::CLASS | tag::STRING => (0, 45),
-                tag::INTEGER | tag::FLOAT | tag::FIELDREF..=tag::NAME_AND_TYPE => (2, 45),
-                tag::LONG | tag::DOUBLE => {
-                    require!(self, pool.len() + 1 < count, "4.4.5", "Invalid constant pool entry {}", pool.len());
-                    pool.push(std::mem::take(&mut entry));
-                    (6, 45)
-                }
-                tag::METHOD_HANDLE => (1, 51),
-                tag::METHOD_TYPE => (0, 51),
-                tag::INVOKE_DYNAMIC => (2, 51),
-                tag::DYNAMIC => (2, 55),
-                tag::MODULE | tag::PACKAGE if major >= 53 => {
-                    module_tag = entry.tag;
-                    (0, 53)
-                }
-                unknown => return Err(self.malformed("4.4", format_args!("Unknown constant tag {unknown}"))),
+            let rest = self.bytes.get(at..).unwrap_or_default();
+            let Some((&[tag, high, low], text)) = rest.split_first_chunk() else {
+                return Err(self.stop_at(at).truncated());
             };
-            require!(self, major >= since, "4.4", "Class file version does not support constant tag {}", head[0]);
-            self.take(rest)?;
-            pool.push(entry);
+            let (first, is_text) = (u16::from_be_bytes([high, low]), tag == tag::UTF8);
+            let (size, since) = FORMS[usize::from(tag)];
+            pool.push(Entry { at: at as u32 + if is_text { 3 } else { 1 }, first, tag, known: 0 });
+            if is_text {
+                // A text that is cut short is found when the next thing is read.
+                let is_legal = trusted
+                    || starts_with_ascii(text, first.into())
+                    || text.get(..first.into()).is_none_or(|text| is_utf8(text, major));
+                require!(self.stop_at(at), is_legal, "4.4.7", "Illegal UTF8 string in constant pool");
+                at += usize::from(first);
+            } else if major < since || tag >= tag::MODULE || size == 9 {
+                require!(self.stop_at(at), size != 0, "4.4", "Unknown constant tag {tag}");
+                require!(
+                    self.stop_at(at),
+                    major >= since,
+                    "4.4",
+                    "Class file version does not support constant tag {tag}"
+                );
+                if tag >= tag::MODULE {
+                    module_tag = tag;
+                } else {
+                    require!(
+                        self.stop_at(at),
+                        pool.len() < count,
+                        "4.4.5",
+                        "Invalid constant pool entry {}",
+                        count - 1
+                    );
+                    pool.push(Entry::default());
+                }
+            }
+            at += usize::from(size);
         }
+        self.take(at - self.offset() as usize)?;
         self.file.pool = pool;
         Ok(module_tag)
+    }
+
+    /// Makes an error point at `offset`.
+    fn stop_at(&mut self, offset: usize) -> &Self {
+        self.reader = Reader(self.bytes.get(offset..).unwrap_or_default());
+        self
     }
 
     #[inline]
@@ -81,24 +146,16 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn check_constant(&mut self, index: u16, entry: Entry) -> Parsed {
-        match entry.tag {
-            tag::STRING => self.expect(entry.first, tag::UTF8),
-            tag::CLASS => {
-                self.expect(entry.first, tag::UTF8)?;
-                let name = self.text(entry.first);
-                let legal = self.options.trusted || self.grammar.is_class_name(name.as_bytes());
-                require!(self, legal, "4.2.1", "Illegal class name \"{name}\"");
-                Ok(())
-            }
-            tag::NAME_AND_TYPE => self.check_name_and_type(entry.first, entry.second(self.bytes)),
-            tag::METHOD_TYPE => {
-                self.expect(entry.first, tag::UTF8)?;
-                self.check_method_descriptor(0, entry.first)
-            }
-            tag::METHOD_HANDLE => self.check_handle(index, entry),
-            _ => self.check_reference(index, entry),
-        }
+    fn check_class(&self, name: u16) -> Parsed {
+        self.expect(name, tag::UTF8)?;
+        let name = self.text(name);
+        require!(
+            self,
+            self.options.trusted || self.grammar.is_class_name(name.as_bytes()),
+            "4.2.1",
+            "Illegal class name \"{name}\""
+        );
+        Ok(())
     }
 
     #[inline]
@@ -175,6 +232,7 @@ impl Parser<'_> {
         self.options.trusted || self.entry(index).known & role != 0 || self.learn(index, role)
     }
 
+    #[inline]
     fn learn(&mut self, index: u16, role: u8) -> bool {
         let text = self.text(index).as_bytes();
         let legal = match role {
