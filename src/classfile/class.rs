@@ -25,6 +25,8 @@ pub struct ClassFile {
     pub(super) version: Version,
     /// The Java release whose rules it was parsed by, and is to be verified by.
     pub(crate) release: u16,
+    /// Whether it was derived as a hidden class, which only its `this_class` constant stands for.
+    pub(crate) hidden: bool,
     pub(super) pool: Vec<Entry>,
     pub(super) flags: Flags,
     pub(super) this_class: u16,

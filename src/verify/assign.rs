@@ -103,7 +103,6 @@ impl<C: Classes> Verifier<'_, C> {
     }
 
     fn load(&mut self, name: Reference) -> Checked<C::Class> {
-        // No loader knows a hidden class by its name.
         if name == self.this {
             return Ok(self.class);
         }

@@ -43,18 +43,20 @@ pub fn derive<C: Classes>(
     classes: &mut C,
 ) -> Result<Derived<C::Class>, C::Error> {
     let mut interfaces = Vec::new();
-    let file = ClassFile::parse_with(bytes, expected.filter(|_| !options.hidden), options.parse, |name, wanted| {
-        let interface = load_supertype(classes, name, wanted, options)?;
-        if !classes.file(interface).flags().is_interface() {
-            let (name, wanted) = (name.dotted(), wanted.dotted());
-            return Err(incompatible(format!(
-                "class {name} can not implement {wanted}, because it is not an interface"
-            ))
-            .into());
-        }
-        interfaces.push(interface);
-        Ok::<_, C::Error>(())
-    })?;
+    let mut file =
+        ClassFile::parse_with(bytes, expected.filter(|_| !options.hidden), options.parse, |name, wanted| {
+            let interface = load_supertype(classes, name, wanted, options)?;
+            if !classes.file(interface).flags().is_interface() {
+                let (name, wanted) = (name.dotted(), wanted.dotted());
+                return Err(incompatible(format!(
+                    "class {name} can not implement {wanted}, because it is not an interface"
+                ))
+                .into());
+            }
+            interfaces.push(interface);
+            Ok::<_, C::Error>(())
+        })?;
+    file.hidden = options.hidden;
     let superclass =
         file.super_name().map(|wanted| load_supertype(classes, file.name(), wanted, options)).transpose()?;
     let derived = Derived { file, superclass, interfaces };

@@ -91,7 +91,8 @@ impl<'a, C: Classes> Verifier<'a, C> {
         Ok(match self.cached(index) {
             Some(signature) => signature.class,
             None => {
-                let class = self.names.class_or_array(name);
+                let class =
+                    if index == self.file.this_class_index() { self.this } else { self.names.class_or_array(name) };
                 self.remember(index, Signature { class, first: 0, slots: 0, result: Type::Top }).class
             }
         })

@@ -1,11 +1,12 @@
 //! Small classes with one fault each, and their valid neighbours.
 
 use super::offline::{Library, judge};
+use super::{Classes, DeriveOptions, derive, verify};
 use crate::Kind::{Int as I, Long as J, Reference as A};
 use crate::classfile::Instruction::{self, *};
 use crate::classfile::write::{Assembler, Body, ClassBuilder, CodeBuilder, FrameType};
-use crate::classfile::{Condition, ErrorKind, Flags, InvokeKind, LinkageError, StackOp};
-use crate::classpath::ClassPath;
+use crate::classfile::{ClassFile, Condition, ErrorKind, Flags, InvokeKind, LinkageError, ParseOptions, StackOp, Text};
+use crate::classpath::{ClassPath, embedded};
 
 const VOID: Instruction<'static> = Return(None);
 
@@ -233,6 +234,48 @@ fn format_faults_are_worded_as_hotspot_words_them() {
         class.add_field(Flags::PUBLIC, "a.b", "I");
     });
     assert_eq!(both, "no/Such");
+}
+
+/// Object, then a class `T`, then a hidden class that calls itself `T`.
+struct Namesakes(Vec<ClassFile>);
+
+impl Classes for Namesakes {
+    type Class = usize;
+    type Error = LinkageError;
+
+    fn load(&mut self, name: Text<'_>) -> Result<usize, LinkageError> {
+        self.0.iter().position(|file| file.name() == name).ok_or_else(|| LinkageError::missing(name))
+    }
+
+    fn file(&self, class: usize) -> &ClassFile {
+        &self.0[class]
+    }
+
+    fn superclass(&self, class: usize) -> Option<usize> {
+        (class > 0).then_some(0)
+    }
+
+    fn same_loader(&self, _: usize) -> bool {
+        true
+    }
+
+    fn is_exported(&self, _: usize, _: Text<'_>) -> bool {
+        true
+    }
+}
+
+#[test]
+fn a_hidden_class_is_not_the_class_of_the_same_name() {
+    let reads = class(61, "m", "(LT;)I", |code, class| {
+        code.emit_all([Load(A, 0), GetField(class.field_ref("T", "x", "I")), Return(Some(I))]);
+    });
+    assert_eq!(verdict(&reads), "ok");
+    let known = [embedded::find(b"java/lang/Object").unwrap().to_vec(), reads.to_bytes()];
+    let mut classes = Namesakes(known.map(|bytes| ClassFile::parse(bytes, ParseOptions::CHECKED).unwrap()).into());
+    let options = DeriveOptions { hidden: true, ..DeriveOptions::default() };
+    let hidden = derive(reads.to_bytes().into(), None, options, &mut classes).unwrap().file;
+    classes.0.push(hidden.clone());
+    assert_eq!(verify(&hidden, 2, &mut classes).unwrap_err().message, "Bad type on operand stack");
 }
 
 #[test]

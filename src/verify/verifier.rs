@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::operands::Signature;
 use super::stack_map::StackMap;
 use super::types::{Names, Reference, Type};
-use crate::classfile::{ClassFile, Code, CodeFault, Instruction, LinkageError, Method, descriptor, opcode};
+use crate::classfile::{ClassFile, Code, CodeFault, Instruction, LinkageError, Method, Text, descriptor, opcode};
 
 /// How many slots may be compared or copied for one class: about a second's work.
 const WORK_LIMIT: usize = 1 << 29;
@@ -77,11 +77,16 @@ impl<'a, C: Classes> Verifier<'a, C> {
     fn new(file: &'a ClassFile, class: C::Class, classes: &'a mut C, method: Method<'a>, code: Code<'a>) -> Self {
         let constants = usize::from(file.constant_count());
         let mut names = Names::with_capacity(constants / 6);
+        // A hidden class is not the class that its name stands for. No name in the pool has a dot.
+        let this = match file.hidden {
+            true => names.copied_class(Text::from_bytes(&[file.name().as_bytes(), b".hidden"].concat())),
+            false => names.class(file.name()),
+        };
         Verifier {
             file,
             class,
             classes,
-            this: names.class(file.name()),
+            this,
             names,
             inferring: false,
             resolved: vec![0; constants],
