@@ -1,4 +1,4 @@
-// Direct memory has a limit of its own, and runs out while the heap is nearly empty.
+// Direct memory has its own limit, and runs out while the heap is nearly empty.
 // options: -XX:MaxDirectMemorySize=1m
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-// Mark-sweep moves nothing: dead objects become free blocks, which are merged and split.
+// Mark-sweep moves nothing: dead objects become free blocks, to merge and split.
 // options: --allocator free-list -XX:-UseTLAB
 import jvmem.Show;
 

@@ -1,4 +1,4 @@
-// Objects that stay reachable fill the heap. Once they are let go, there is room again.
+// Reachable objects fill the heap. Once they are let go, there is room again.
 // options: -Xmx4m
 import jvmem.Show;
 
@@ -6,7 +6,8 @@ public class HeapOverflow {
     static Chunk kept;
 
     public static void main(String[] args) {
-        Show.areas("At the start", "heap");
+        kept = new Chunk(null);
+        Show.areas("One chunk, which holds 64 KiB", "heap");
         try {
             while (true) kept = new Chunk(kept);
         } catch (OutOfMemoryError e) {

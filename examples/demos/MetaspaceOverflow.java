@@ -6,7 +6,7 @@ public class MetaspaceOverflow {
     public static void main(String[] args) {
         // Whatever runs after the overflow must have been loaded before it.
         Class<?>[] elements = {int.class, long.class, byte.class, char.class, short.class, float.class, double.class};
-        report("making classes until there is an ", OutOfMemoryError.class.getName());
+        report("making classes until there is a ", OutOfMemoryError.class.getName());
         Show.areas("At the start", "methods");
 
         try {
@@ -16,7 +16,7 @@ public class MetaspaceOverflow {
             }
             report("there was ", "room for all");
         } catch (OutOfMemoryError e) {
-            Show.areas("The method area is full, and the heap is not", "methods heap");
+            Show.areas("Full: each array class has taken its share", "methods");
             report("out of memory in: ", e.getMessage());
         }
     }

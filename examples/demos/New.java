@@ -1,13 +1,12 @@
-// What `new` does: load the class, find room, zero it, write the header, run the constructors.
+// What new does: load the class, find room, zero it, write a header, construct.
 import jvmem.Show;
 
 public class New {
     public static void main(String[] args) {
-        System.out.println("before new");
         Show.areas("Point is only a name in the constant pool", "pool methods");
         Point point = new Point(3, 4);
         Show.areas("Point is loaded, the name is resolved, and the fields are set", "pool methods", point);
-        System.out.println("after new: " + point.describe());
+        point.print("after new: ");
     }
 }
 
@@ -16,11 +15,13 @@ abstract class Shape {
 
     Shape() {
         Show.areas("The constructors have only just begun: a header, then zeroes", "stack", this);
-        System.out.println("in the constructor of Shape: " + describe());
+        print("in the constructor of Shape: ");
         visible = true;
     }
 
     abstract String describe();
+
+    void print(String when) { System.out.println(when + describe()); }
 }
 
 class Point extends Shape {

@@ -1,9 +1,10 @@
-// Endless recursion fills a thread's stack. The error can be caught, and the frames are gone.
+// Endless recursion fills a thread's stack. The error can be caught.
 // options: -Xss256k
 import jvmem.Show;
 
 public class StackOverflow {
     static int deepest;
+    static boolean shown;
 
     public static void main(String[] args) {
         try {
@@ -17,7 +18,14 @@ public class StackOverflow {
 
     static void descend(int depth) {
         deepest = depth;
-        if (depth == 4) Show.areas("On the way down: each call takes a frame", "stack");
-        descend(depth + 1);
+        if (depth == 3) Show.areas("On the way down: each call takes a frame", "stack");
+        try {
+            descend(depth + 1);
+        } catch (StackOverflowError e) {
+            // Even the picture takes a frame. If that overflows too, the caller tries.
+            if (!shown) Show.areas("Full: the next call has thrown StackOverflowError", "stack");
+            shown = true;
+            throw e;
+        }
     }
 }

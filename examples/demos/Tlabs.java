@@ -22,8 +22,7 @@ public class Tlabs {
         while (made < number) Tlabs.class.wait();
         cells[made++] = new Cell(number, Thread.currentThread().getName());
         if (made == cells.length) {
-            Object[] firstFour = {cells[0], cells[1], cells[2], cells[3]};
-            Show.areas("Made by turns, yet each thread's cells lie together", "map", firstFour);
+            Show.areas("The cells were made by turns, yet each thread's lie together", "map");
         }
         Tlabs.class.notifyAll();
         // A thread that ends gives its TLAB back, so both stay for the picture.

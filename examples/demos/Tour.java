@@ -2,63 +2,58 @@
 import java.nio.ByteBuffer;
 import jvmem.Show;
 
-public class Tour {
-    static final Object lock = new Object();
+public class Tour implements Runnable {
     static boolean waiting, finished;
 
     public static void main(String[] args) throws Exception {
-        Thread waiter = new Waiter();
-        synchronized (lock) {
-            waiter.start();
-            while (!waiting) lock.wait();
-        }
-
+        startHelper();
         // A native method, which calls back into Java to run the initialiser of Shop.
         Class.forName("Shop");
+        finish();
+        System.out.println("takings: " + Shop.takings);
+    }
 
-        synchronized (lock) {
-            finished = true;
-            lock.notifyAll();
+    static synchronized void startHelper() throws InterruptedException {
+        new Thread(new Tour(), "helper").start();
+        while (!waiting) Tour.class.wait();
+    }
+
+    static synchronized void finish() {
+        finished = true;
+        Tour.class.notifyAll();
+    }
+
+    public void run() {
+        synchronized (Tour.class) {
+            waiting = true;
+            Tour.class.notifyAll();
+            try {
+                while (!finished) Tour.class.wait();
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
         }
-        waiter.join();
-        System.out.println(Shop.special.name + " costs " + Shop.till.getInt(0));
     }
 }
 
 class Shop {
     static final ByteBuffer till = ByteBuffer.allocateDirect(4096);
-    static final Item special = stock("tea", 3);
+    static final int takings = 100 + sell(3);
 
-    static Item stock(String name, int price) {
-        Item item = new Item(name, price);
+    static int sell(int price) {
         till.putInt(0, price);
-        Show.areas("Inside the initialiser of Shop", "pc stack native heap methods pool direct", item);
-        return item;
+        Item item = new Item("tea", price);
+        Show.areas("Here they are in a small, paused program.", "pc stack native heap methods pool direct", item);
+        return item.price;
     }
 }
 
 class Item {
-    final String name;
     final int price;
+    final String name;
 
     Item(String name, int price) {
         this.name = name;
         this.price = price;
-    }
-}
-
-class Waiter extends Thread {
-    Waiter() { super("waiter"); }
-
-    public void run() {
-        synchronized (Tour.lock) {
-            Tour.waiting = true;
-            Tour.lock.notifyAll();
-            try {
-                while (!Tour.finished) Tour.lock.wait();
-            } catch (InterruptedException e) {
-                throw new IllegalStateException(e);
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! The command line. Each command parses its arguments, calls the library and prints.
 
 mod common;
+mod demo;
 mod explain;
 mod layout;
 mod run;
@@ -20,6 +21,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Demo),
     Run(run::Run),
     Layout(layout::Layout),
     Verify(verify::Verify),
@@ -29,6 +31,7 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse_from(verify::arguments()).command {
+        Command::Demo(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Layout(command) => command.execute(),
         Command::Verify(command) => command.execute(),

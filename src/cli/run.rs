@@ -56,7 +56,7 @@ impl Run {
             report |= option == "--report";
             option == "--report"
         })?;
-        exit_code(vm::run_observed(options, None))
+        exit_code(vm::run_observed(options, report.then(crate::report::areas::at_exit)))
     }
 }
 

@@ -1,3 +1,4 @@
 //! What jvmem shows people: layouts and pictures of the areas.
 
+pub mod areas;
 pub mod layout;

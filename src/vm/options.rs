@@ -138,7 +138,7 @@ impl Options {
         }
     }
 
-    pub(super) fn needs_model(&self, format: Format) -> bool {
+    pub(crate) fn needs_model(&self, format: Format) -> bool {
         let fast_format =
             format.compressed_references && format.alignment == 8 && format.header != Header::Uncompressed;
         !fast_format
@@ -148,7 +148,7 @@ impl Options {
             || self.fuel.is_some()
     }
 
-    pub(super) fn heap_limit(&self) -> usize {
+    pub(crate) fn heap_limit(&self) -> usize {
         let default = || if self.checked { MODEL_HEAP } else { (crate::os::physical_memory() / 4).min(30 << 30) };
         self.max_heap.unwrap_or_else(|| default().max(self.initial_heap.unwrap_or(0)))
     }

@@ -35,7 +35,7 @@ fn every_listed_class_is_found_and_no_other() {
 fn a_demo_takes_its_name_from_its_class_and_its_options_from_its_header() {
     assert_eq!(demos()[0].name, "tour");
     let demo = demos().iter().find(|demo| demo.name == "moving-handles").unwrap();
-    assert_eq!((demo.main_class, demo.options), ("MovingHandles", &["--references", "handles"][..]));
+    assert_eq!((demo.main_class, demo.options), ("MovingHandles", &["--references", "handles", "-XX:-UseTLAB"][..]));
     assert!(demos().iter().all(|demo| demo.find(demo.main_class.as_bytes()).is_some()));
 }
 

@@ -215,8 +215,7 @@ impl Builder {
         let mut fields: Vec<_> = self.mirror_fields.iter().map(|&(_, field)| field).collect();
         fields.extend(constants.map(|offset| memory::Field { offset, kind: Kind::Reference }));
         fields.extend(sorted(class.fields().iter().filter(|field| field.flags.is_static())));
-        let end = fields.last().map_or(0, |last| last.offset + self.format.size_of(last.kind));
-        Shape::Instance { size: self.format.align(end as usize) as u32, fields, referent: None }
+        Shape::Instance { size: class.mirror_size(self.format) as u32, fields, referent: None }
     }
 }
 

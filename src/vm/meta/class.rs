@@ -207,6 +207,14 @@ impl Class {
         ShapeId(self.mirror_shape.load(Relaxed))
     }
 
+    /// The size of that object.
+    pub fn mirror_size(&self, format: Format) -> usize {
+        let constants = self.constants.place(self.constants.field_count - 1).offset + format.size_of(Kind::Reference);
+        let statics = self.fields.iter().filter(|field| field.flags.is_static());
+        let ends = statics.map(|field| field.place.offset + format.size_of(field.kind));
+        format.align(ends.fold(constants, u32::max) as usize)
+    }
+
     pub fn set_mirror_shape(&self, shape: ShapeId) {
         self.mirror_shape.store(shape.0, Relaxed);
     }

@@ -94,6 +94,9 @@ impl Env {
             SomeHeap::Fast(heap) => SomeMutator::Fast(unsafe { heap.attach() }),
             SomeHeap::Model(heap) => SomeMutator::Model(heap.attach()),
         };
+        if let SomeMutator::Model(mutator) = &mutator {
+            _ = thread.tlab.set(mutator.tlab());
+        }
         mutator.get().enter();
         Env {
             stacks: thread.stacks.lock_arc(),

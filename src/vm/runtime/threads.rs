@@ -1,14 +1,14 @@
 //! Java threads: their start, their state, their sleep and their end.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering, fence};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use super::scheduler::Seat;
 use super::{Abrupt, Env, FieldKey, Obj, Result, Stacks, ThreadFrames, Vm, field, method, raise};
-use crate::areas::NativeStack;
+use crate::areas::{NativeStack, TlabId};
 use crate::memory::Ref;
 use crate::vm::interpreter::{LockStack, RawFrames, TypedFrames};
 use crate::vm::{MAX_STACK, MIN_STACK};
@@ -24,6 +24,8 @@ pub struct Thread {
     pub name: String,
     pub daemon: bool,
     pub stacks: Arc<Mutex<Stacks>>,
+    /// In the model, the id by which the heap knows it.
+    pub tlab: OnceLock<TlabId>,
     pub(super) seat: Arc<Seat>,
     /// The permit of `LockSupport`.
     permit: AtomicBool,
@@ -79,7 +81,8 @@ impl Vm {
         let (seat, permit, mut registry) =
             (self.scheduler.admit(housekeeping), AtomicBool::new(false), self.threads.lock());
         registry.started += 1;
-        let thread = Arc::new(Thread { id: registry.started, name, daemon, stacks, seat, permit });
+        let thread =
+            Arc::new(Thread { id: registry.started, name, daemon, stacks, tlab: OnceLock::new(), seat, permit });
         registry.threads.insert(thread.id, thread.clone());
         Ok(thread)
     }
