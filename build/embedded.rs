@@ -47,7 +47,7 @@ fn classes(folder: &str) -> String {
 }
 
 /// The sorted paths of the files below a folder that end in `suffix`, without it.
-fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<String> {
+pub fn files(folder: &Path, prefix: &str, suffix: &str) -> Vec<String> {
     let mut found = Vec::new();
     let entries = fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     for entry in entries.map(|entry| entry.expect("the folder is readable")) {

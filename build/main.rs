@@ -1,5 +1,6 @@
 //! Derives from the project's own files what the compiler cannot read by itself.
 
+mod cases;
 mod embedded;
 mod rules;
 
@@ -10,6 +11,7 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("rules.rs"), rules::generate()).expect("OUT_DIR is writable");
     fs::write(out.join("embedded.rs"), embedded::generate()).expect("OUT_DIR is writable");
+    fs::write(out.join("cases.rs"), cases::generate()).expect("OUT_DIR is writable");
     if compiles_tail_calls() {
         println!("cargo::rustc-cfg=tail_calls");
     }

@@ -23,6 +23,7 @@ pub fn generate() -> String {
             let (basis, section) = footer.trim_matches('*').split_once(" · ").unwrap_or_default();
             let basis = match basis {
                 "Required by the JVMS" => "Required",
+                "Required by Java SE" => "Platform",
                 "HotSpot's behaviour" => "HotSpot",
                 "Our choice" => "Choice",
                 _ => panic!("{page}: rule {id} does not end in `*LABEL · JVMS §N*`"),

@@ -7,6 +7,8 @@ use std::fmt;
 pub enum Basis {
     /// Every JVM must keep it.
     Required,
+    /// The language or the class library's API demands it of every JVM.
+    Platform,
     /// HotSpot does so; another JVM need not.
     HotSpot,
     /// The JVMS leaves it open, and this is what jvmem does.
@@ -17,6 +19,7 @@ impl fmt::Display for Basis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Basis::Required => "Required by the JVMS",
+            Basis::Platform => "Required by Java SE",
             Basis::HotSpot => "HotSpot's behaviour",
             Basis::Choice => "Our choice",
         })

@@ -1,6 +1,7 @@
 //! Checks that compare implementations: generated input, drivers and comparisons.
 #![forbid(unsafe_code)]
 
+pub mod conform;
 pub mod graph;
 pub mod heap_driver;
 pub mod loader_properties;

@@ -1,6 +1,7 @@
 //! The command line. Each command parses its arguments, calls the library and prints.
 
 mod common;
+mod conform;
 mod demo;
 mod explain;
 mod layout;
@@ -25,6 +26,7 @@ enum Command {
     Run(run::Run),
     Layout(layout::Layout),
     Verify(verify::Verify),
+    Conform(conform::Conform),
     Explain(explain::Explain),
 }
 
@@ -35,6 +37,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Layout(command) => command.execute(),
         Command::Verify(command) => command.execute(),
+        Command::Conform(command) => command.execute(),
         Command::Explain(command) => command.execute(),
     };
     outcome.unwrap_or_else(common::Failure::report)

@@ -1,6 +1,7 @@
 //! Tests of the `jvmem` command and of the public interface.
 #![cfg(feature = "jvm")]
 
+mod conform;
 mod demos;
 mod heaps_agree;
 mod launcher;

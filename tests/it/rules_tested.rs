@@ -1,9 +1,10 @@
-//! No rule of `spec/` is without a test.
+//! No rule of `spec/` is without a test or a conformance case.
 
 use std::fs;
 use std::path::Path;
 
 use jvmem::Rule;
+use jvmem::check::conform::Suite;
 
 /// Appends the test code under `path`: whole files named for tests, and the test modules of the others.
 fn gather(path: &Path, in_tests: bool, code: &mut String) {
@@ -18,13 +19,17 @@ fn gather(path: &Path, in_tests: bool, code: &mut String) {
 }
 
 #[test]
-fn every_rule_is_expected_by_a_test() {
+fn every_rule_is_named_by_a_test_or_a_case() {
     let mut code = String::new();
     for folder in ["src", "tests"] {
         gather(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), false, &mut code);
     }
     let named: Vec<_> =
         code.split("Rule::").filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next()).collect();
-    let untested: Vec<_> = Rule::ALL.iter().filter(|rule| !named.contains(&&*format!("{rule:?}"))).collect();
-    assert!(untested.is_empty(), "no test breaks {untested:?}");
+    // A case that names no rule, or one that does not exist, keeps the suite from loading.
+    let suite = Suite::built_in().unwrap();
+    let has_case = |rule: &Rule| suite.cases().iter().any(|case| case.rules.contains(rule));
+    let untested: Vec<_> =
+        Rule::ALL.iter().filter(|rule| !has_case(rule) && !named.contains(&&*format!("{rule:?}"))).collect();
+    assert!(untested.is_empty(), "no test breaks, and no case tests, {untested:?}");
 }
