@@ -90,7 +90,7 @@ impl Env {
     pub(super) fn monitor_exit(&mut self, object: Obj) -> Result<()> {
         let (object, locks) = (self.raw(object)?, &self.stacks.locks);
         let newer = locks.of_frame(self.stacks.frames().depth()).position(|held| held.object == object);
-        let index = locks.0.len() - 1 - newer.ok_or_else(not_owner)?;
+        let index = newer.map(|newer| locks.0.len() - 1 - newer).ok_or_else(not_owner)?;
         let held = self.stacks.locks.0.remove(index);
         if held.again { Ok(()) } else { self.release(object) }
     }
