@@ -26,7 +26,7 @@ enum Command {
     Run(run::Run),
     Layout(layout::Layout),
     Verify(verify::Verify),
-    Conform(conform::Conform),
+    Conform(Box<conform::Conform>),
     Explain(explain::Explain),
 }
 
