@@ -11,6 +11,7 @@ const VIOLATION: u8 = 70;
 const OPTIONS: &str = "\
 Options of java:
   -cp, -classpath, --class-path PATH   Folders, jars and dir/*
+  -p, --module-path PATH
   -Dname=value  -ea  -da  -esa  @file  --add-opens  --add-exports  --add-modules  --enable-preview
   -Xms, -Xmx, -Xmn SIZE                The heap: initial size, limit, young generation
   -Xss SIZE                            The limit of each thread's stack [default: 1m]
@@ -40,7 +41,7 @@ Examples:
 /// Run a Java program, as `java` does
 #[derive(clap::Args)]
 #[command(
-    override_usage = "jvmem run [OPTIONS] MAIN_CLASS | -jar FILE | FILE.java [ARGS]...",
+    override_usage = "jvmem run [OPTIONS] MAIN_CLASS | -jar FILE | -m MODULE | FILE.java [ARGS]...",
     after_help = OPTIONS,
     arg_required_else_help = true
 )]

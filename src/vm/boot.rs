@@ -34,6 +34,9 @@ pub fn run_observed(options: Options, observer: Option<Arc<dyn Observer>>) -> En
             "{} has to be compiled, which needs a JDK. Pass --jdk with its home.",
             file.display()
         )))?,
+        Main::Module(name) if options.jdk.is_none() => {
+            Err(StartError(format!("the module {name} needs a JDK. Pass --jdk with its home.")))?
+        }
         _ => {}
     }
     let vm = Arc::new(Vm::new(options, observer, natives::all())?);
@@ -163,6 +166,7 @@ impl Env {
         let (mode, what) = match &self.vm.options.main {
             Main::Class(name) => (1, name.clone()),
             Main::Jar(jar) => (2, jar.to_string_lossy().into_owned()),
+            Main::Module(name) => (3, name.clone()),
             Main::Source(_) if release < 25 => (4, "jdk.compiler/com.sun.tools.javac.launcher.Main".into()),
             Main::Source(_) => (4, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher".into()),
         };
@@ -179,7 +183,7 @@ impl Env {
     /// Finds `main` as the JDK's launcher would, and fails in its words.
     fn embedded_main(&mut self) -> Result<(ClassRef, MethodRef)> {
         let name = match (&self.vm.options.main, &self.vm.library) {
-            (Main::Class(name), _) => Ok(name.clone()),
+            (Main::Class(name) | Main::Module(name), _) => Ok(name.clone()),
             (Main::Jar(path) | Main::Source(path), library) => {
                 let manifest_entry = match library {
                     Library::Embedded(class_path) => class_path.sources().iter().find_map(main_class_of),

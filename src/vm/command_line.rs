@@ -120,7 +120,7 @@ impl Options {
         let mut options = Options::new(Main::Class(String::new()));
         (options.jdk, options.class_path) = (Jdk::locate(), std::env::var_os("CLASSPATH"));
         let mut words: std::collections::VecDeque<String> = words.into_iter().collect();
-        let (mut is_jar, mut from_file) = (false, 0usize);
+        let (mut launch, mut from_file) = (None::<fn(String) -> Main>, 0usize);
         let what = loop {
             let word = words
                 .pop_front()
@@ -134,7 +134,8 @@ impl Options {
                     from_file = read.len();
                     read.into_iter().rev().for_each(|word| words.push_front(word));
                 }
-                _ if word == "-jar" => is_jar = true,
+                _ if word == "-jar" => launch = Some(|jar| Main::Jar(jar.into())),
+                _ if word == "-m" || word == "--module" => launch = Some(Main::Module),
                 _ if !word.starts_with('-') => break word,
                 _ if own(&word) => {}
                 _ => options.take(&word, &mut || {
@@ -144,8 +145,8 @@ impl Options {
             }
         };
         let is_source = what.ends_with(".java") || options.property("jdk.internal.javac.source").is_some();
-        options.main = match (is_jar, is_source) {
-            (true, _) => Main::Jar(what.into()),
+        options.main = match (launch, is_source) {
+            (Some(launch), _) => launch(what),
             (_, true) => Main::Source(what.into()),
             _ => Main::Class(what),
         };

@@ -24,6 +24,8 @@ pub enum Main {
     Class(String),
     /// The `Main-Class` of a jar.
     Jar(PathBuf),
+    /// A module on the module path, or `module/class`.
+    Module(String),
     /// A source file, which the JDK's compiler compiles first.
     Source(PathBuf),
 }

@@ -16,7 +16,8 @@ const OBJECTS: &str = "[Ljava/lang/Object;";
 #[derive(Clone, Copy)]
 struct Linked {
     invoker: MethodRef,
-    member_name: Obj,
+    /// Keeps the invoker's class alive.
+    owner: Obj,
     appendix: Option<Obj>,
 }
 
@@ -125,10 +126,7 @@ impl Env {
             return Err(wrong_constant(from, index));
         };
         if cell.get().is_none() {
-            let linked = self
-                .bootstrap_arguments(from, index, site)
-                .and_then(|arguments| self.link_call(method!(NATIVES, "linkCallSite"), arguments));
-            let linked = match linked {
+            let linked = match self.link_dynamic(from, index, site) {
                 Ok(linked) => Ok(linked),
                 Err(abrupt) => Err(self.linkage_failure(abrupt)?),
             };
@@ -143,6 +141,16 @@ impl Env {
             }
         }
         cell.wait().as_ref().map_err(|failure| self.throw_new(|env| env.exception_from(failure)))
+    }
+
+    fn link_dynamic(&mut self, from: ClassRef, index: u16, site: classfile::CallSite<'_>) -> Result<Linked> {
+        if self.vm.is_embedded()
+            && let Some(invoker) = self.embedded_invoker(from, site)?
+        {
+            return Ok(Linked { invoker, owner: self.mirror(invoker.class()), appendix: None });
+        }
+        let arguments = self.bootstrap_arguments(from, index, site)?;
+        self.link_call(method!(NATIVES, "linkCallSite"), arguments)
     }
 
     /// Links a call of `MethodHandle.invoke`, `invokeExact` or an access mode of `VarHandle`.
@@ -172,7 +180,7 @@ impl Env {
         let invoker =
             self.member_target(member_name)?.ok_or_else(|| raise("InternalError", "an invoker has no code"))?;
         self.initialize(invoker.class())?;
-        Ok(Linked { invoker, member_name, appendix: self.element(appendix, 0)? })
+        Ok(Linked { invoker, owner: member_name, appendix: self.element(appendix, 0)? })
     }
 
     fn keep_call_site(
@@ -182,7 +190,7 @@ impl Env {
         has_receiver: bool,
         taken: &mut u32,
     ) -> Result<CallSite> {
-        self.keep_constant(from, Some(linked.member_name), taken)?;
+        self.keep_constant(from, Some(linked.owner), taken)?;
         Ok(CallSite {
             invoker: linked.invoker,
             appendix: self.keep_constant(from, linked.appendix, taken)?,

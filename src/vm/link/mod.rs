@@ -3,6 +3,7 @@
 mod access;
 mod constants;
 mod define;
+mod embedded_sites;
 mod initialize;
 mod load;
 mod operations;

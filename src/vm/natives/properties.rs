@@ -23,7 +23,7 @@ fn of_vm(vm: &Vm) -> Vec<(String, String)> {
     let home = std::path::absolute(jdk.home()).unwrap_or_else(|_| jdk.home().into());
     let (what, class_path) = match &options.main {
         Main::Jar(jar) => (jar.display().to_string(), jar.display().to_string()),
-        Main::Class(name) => (name.clone(), class_path(options)),
+        Main::Class(name) | Main::Module(name) => (name.clone(), class_path(options)),
         Main::Source(file) => (file.display().to_string(), class_path(options)),
     };
     let own = [
@@ -43,7 +43,12 @@ fn of_vm(vm: &Vm) -> Vec<(String, String)> {
         ("sun.java.command", [std::slice::from_ref(&what), &options.arguments].concat().join(" ")),
     ];
     let direct = options.max_direct_memory.map(|bytes| ("sun.nio.MaxDirectMemorySize", bytes.to_string()));
-    let own = own.into_iter().chain(direct).map(|(name, value)| (name.to_owned(), value));
+    let module = matches!(options.main, Main::Module(_)).then(|| what.split('/').next().unwrap_or_default().to_owned());
+    let own = own
+        .into_iter()
+        .chain(direct)
+        .chain(module.map(|name| ("jdk.module.main", name)))
+        .map(|(name, value)| (name.to_owned(), value));
     own.chain(options.properties.iter().cloned()).collect()
 }
 

@@ -123,8 +123,8 @@ impl Env {
     }
 }
 
-/// In the order of [`Kind`].
-const WRAPPERS: [&str; 8] = [
+/// The classes that box primitive values, in the order of [`Kind`].
+pub const WRAPPERS: [&str; 8] = [
     "java/lang/Boolean",
     "java/lang/Byte",
     "java/lang/Character",

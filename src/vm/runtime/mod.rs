@@ -30,6 +30,7 @@ pub use abrupt::{Abrupt, Result, raise};
 pub use backtrace::{Activation, Backtrace};
 pub use env::{Env, Stacks};
 pub use faults::does_not_implement;
+pub use fields::WRAPPERS;
 pub use known::{ClassKey, FieldKey, MethodKey};
 pub(crate) use known::{class, field, method};
 pub use loaders::Loader;
