@@ -213,7 +213,9 @@ fn getter(method: MethodRef) -> Option<FieldRef> {
     else {
         return None;
     };
-    let reference = file_of(class).member_ref(index).filter(|reference| reference.class == file_of(class).name())?;
+    let reference = file_of(class)
+        .member_ref(index)
+        .filter(|reference| reference.class_index == file_of(class).this_class_index())?;
     let field = class.declared_field(reference.name, reference.descriptor)?;
     let plain = class.is_linked() && !method.is_static() && !method.flags.is_synchronized() && !field.flags.is_static();
     (plain && crate::classfile::descriptor::return_kind(method.descriptor()) == Some(field.kind)).then_some(field)

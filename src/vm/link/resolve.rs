@@ -71,7 +71,9 @@ impl Env {
     pub fn resolve_class(&mut self, from: ClassRef, index: u16) -> Result<ClassRef> {
         let resolved = self.resolve_plain((from, index), |env| {
             let name = file_of(from).class_name(index).ok_or_else(|| wrong_constant(from, index))?;
-            let class = if name == file_of(from).name() { from } else { env.load_class(from.loader, name)? };
+            // No loader knows a hidden class, and any other entry with its name means an ordinary class.
+            let class =
+                if index == file_of(from).this_class_index() { from } else { env.load_class(from.loader, name)? };
             env.check_class_access(from, class).map(|()| Resolved::Class(class))
         })?;
         if let Resolved::Class(class) = resolved { Ok(class) } else { Err(wrong_constant(from, index)) }
