@@ -60,6 +60,10 @@ impl Demo {
             return Err(Failure::new(format!("name one demo, before the options: jvmem demo {late} [OPTIONS]")));
         }
 
+        if given.iter().any(|word| word == "--report") {
+            return Err(Failure::new("a demo draws its own pictures: --report is for `jvmem run`"));
+        }
+
         let words: Vec<String> = demo.options.iter().map(|&word| word.into()).chain(given.iter().cloned()).collect();
         let mut options = Options::demo(demo);
         options.apply(&words)?;

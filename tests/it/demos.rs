@@ -145,6 +145,7 @@ fn bad_usage_is_status_2_with_its_cause() {
         (&["demo", "handles"], "Did you mean moving-handles?"),
         (&["demo", "--gc-stress", "1", "frames"], "jvmem demo frames [OPTIONS]"),
         (&["demo", "frames", "--references", "handle"], "direct or handles"),
+        (&["demo", "frames", "--report"], "for `jvmem run`"),
         (&["demo", "--jdk", "somewhere"], "embedded library"),
     ] {
         let (status, stdout, stderr) = jvmem(arguments);
