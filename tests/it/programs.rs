@@ -75,7 +75,8 @@ fn the_areas_behave_as_hotspots_on_both_machines_and_every_heap() {
 #[test]
 #[ignore = "needs a JDK"]
 fn the_language_behaves_as_on_hotspot() {
-    agree_with_hotspot("language", &["", "--gc-stress 1000", "--checked"]);
+    // The library's own assertions check what the VM tells it.
+    agree_with_hotspot("language", &["-esa", "--gc-stress 1000", "--checked"]);
 }
 
 #[test]

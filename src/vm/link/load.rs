@@ -220,7 +220,9 @@ impl Env {
     pub(super) fn module_of_package(&mut self, loader: LoaderId, package: Text<'_>) -> Result<Option<Obj>> {
         let (named, boot_unnamed) = {
             let loaders = self.vm.loaders.lock();
-            (loaders.module_of(loader, package), loaders.boot_unnamed_module)
+            // Until java.base is defined, all classes are its own, and get their module then.
+            let boot_unnamed = if loaders.has_modules() { loaders.boot_unnamed_module } else { Default::default() };
+            (loaders.module_of(loader, package), boot_unnamed)
         };
         match (named, self.loader_object(loader)) {
             (Some((_, module)), _) => Ok(self.handle(module)),

@@ -1,10 +1,11 @@
 //! `MethodHandleNatives`: ties a `MemberName` to the field or method that it names.
 
 use super::{nothing, reflect};
+use crate::Kind;
 use crate::classfile::{Flags, HandleKind, Text, TextBuf};
 use crate::vm::link::Reference;
 use crate::vm::meta::{ClassRef, FieldRef, InterfaceCall, MethodRef, Selector};
-use crate::vm::runtime::{Env, NativeClass, Obj, Result, Value, field, native, raise};
+use crate::vm::runtime::{Env, NativeClass, Obj, Result, Value, class, field, native, raise};
 
 const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
 const METHOD_TYPE: &str = "java/lang/invoke/MethodType";
@@ -30,6 +31,7 @@ pub const NATIVES: &[NativeClass] = &[NativeClass(
             .get::<i64>(name, field!(MEMBER_NAME, "vmindex"))),
         native!("staticFieldBase", |env: &mut Env, name| env.get::<Value>(name, field!(MEMBER_NAME, "clazz"))),
         native!("setCallSiteTargetNormal|setCallSiteTargetVolatile", set_target),
+        native!("getMemberVMInfo", vm_info),
         native!("clearCallSiteContext", nothing),
         // The library asks only to compare its constants with the VM's, under -esa. It stops at the first without a name.
         native!("getNamedCon", |_: &mut Env| Ok(0)),
@@ -40,6 +42,23 @@ fn set_target(env: &mut Env, site: Obj, target: Option<Obj>) -> Result<()> {
     env.set(site, field!("java/lang/invoke/CallSite", "target"), target)?;
     std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
     Ok(())
+}
+
+/// What the library's assertions compare a member name with: an index, negative for a direct call, and a target.
+fn vm_info(env: &mut Env, name: Obj) -> Result<Obj> {
+    let flags: i32 = env.get(name, field!(MEMBER_NAME, "flags"))?;
+    let index: i64 = env.get(name, field!(MEMBER_NAME, "vmindex"))?;
+    let (index, target) = match kind_of(flags) {
+        _ if flags & IS_FIELD != 0 => (index, env.get(name, field!(MEMBER_NAME, "clazz"))?),
+        Some(HandleKind::InvokeVirtual | HandleKind::InvokeInterface) => (index, name),
+        _ => (-1, name),
+    };
+    let index = env.boxed(Some(Kind::Long), index.into())?;
+    env.array_of(class!("[Ljava/lang/Object;"), [index, Some(target)])
+}
+
+fn kind_of(flags: i32) -> Option<HandleKind> {
+    HandleKind::from_number((flags >> KIND_SHIFT & 0xF) as u8)
 }
 
 /// A method's modifiers and its other properties, without a reference kind.
@@ -118,7 +137,7 @@ fn bind(env: &mut Env, name: Obj, from: Option<ClassRef>) -> Result<()> {
     if flags & IS_FIELD == 0 && env.member_target(name)?.is_some() {
         return Ok(());
     }
-    let kind = HandleKind::from_number((flags >> KIND_SHIFT & 0xF) as u8)
+    let kind = kind_of(flags)
         .ok_or_else(|| raise("InternalError", "obsolete MemberName format"))?;
     let (class, member): (ClassRef, TextBuf) =
         (env.get(name, field!(MEMBER_NAME, "clazz"))?, env.get(name, field!(MEMBER_NAME, "name"))?);

@@ -141,8 +141,9 @@ fn wait(env: &mut Env, this: Obj, millis: i64) -> Result<()> {
     env.wait(this, Some(super::thread::nanos_of(millis)?).filter(|&nanos| nanos > 0))
 }
 
+/// It seeds `new Random()`, so on the fast machine it must not start from the same value in every run.
 fn nano_time(env: &mut Env) -> Result<i64> {
-    Ok(env.vm.scheduler.now() as i64)
+    Ok((env.vm.scheduler.origin() + env.vm.scheduler.now()) as i64)
 }
 
 /// The time since a second after 1970, or -1 if that is more than 2^32 seconds away.

@@ -191,6 +191,8 @@ fn define_module(
     }
     env.vm.loaders.lock().add_module(loader, (&name, version), env.raw(module)?, packages);
     if loader == LoaderId::BOOT && name == "java.base" {
+        // Lets a thread that is making a `Class` object without a module finish it.
+        env.stop_world(|_, _| ())?;
         let mut earlier = Vec::new();
         env.vm.classes.for_each(|class| earlier.extend(Some(class).filter(|class| !class.mirror.get().is_null())));
         for class in earlier {

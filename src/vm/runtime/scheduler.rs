@@ -31,7 +31,7 @@ pub struct Seat {
 pub struct Deadlock;
 
 pub enum Scheduler {
-    Parallel { start: Instant },
+    Parallel { start: Instant, origin: Time },
     Baton(Mutex<Baton>),
 }
 
@@ -54,7 +54,8 @@ struct Waiter {
 
 impl Scheduler {
     pub fn parallel() -> Scheduler {
-        Scheduler::Parallel { start: Instant::now() }
+        let origin = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as Time;
+        Scheduler::Parallel { start: Instant::now(), origin }
     }
 
     pub fn seeded(seed: u64) -> Scheduler {
@@ -107,7 +108,7 @@ impl Scheduler {
     /// Waits for `unpark` or the deadline. It may also return for no reason.
     pub fn park(&self, seat: &Arc<Seat>, deadline: Option<Time>) -> Result<(), Deadlock> {
         match self {
-            Scheduler::Parallel { start } => {
+            Scheduler::Parallel { start, .. } => {
                 let mut woken = seat.woken.lock();
                 match deadline.and_then(|deadline| start.checked_add(Duration::from_nanos(deadline))) {
                     _ if *woken => {}
@@ -148,13 +149,18 @@ impl Scheduler {
 
     pub fn now(&self) -> Time {
         match self {
-            Scheduler::Parallel { start } => start.elapsed().as_nanos() as Time,
+            Scheduler::Parallel { start, .. } => start.elapsed().as_nanos() as Time,
             Scheduler::Baton(baton) => {
                 let mut baton = baton.lock();
                 baton.now += CLOCK_READING;
                 baton.now
             }
         }
+    }
+
+    /// An arbitrary reading of the clock for the moment that the VM started: 0 in the model.
+    pub fn origin(&self) -> Time {
+        if let Scheduler::Parallel { origin, .. } = self { *origin } else { 0 }
     }
 
     /// The time since 1970.
