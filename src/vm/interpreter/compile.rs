@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::semantics::{self as does};
-use super::{Exit, HandleFields, Intrinsic, Machine, Next, Operation, Shuffle, Source, Step};
+use super::{Exit, HandleFields, Intrinsic, IntrinsicCall, Machine, Next, Operation, Shuffle, Source, Step};
 use crate::Kind;
 use crate::classfile::{BinaryOp, Condition};
 use crate::vm::meta::{CallSite, Class, ExpectedCall, Handler, InterfaceCall, Method, Op, Place, Selector};
@@ -185,12 +185,19 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
         }
         Operation::LinkTo { fields, select } => each!(SELECT = select, bool,
             entry!(word fields.word(), |m, op| does::link_to(m, op, HandleFields::of(op), SELECT))),
-        Operation::Intrinsic(intrinsic, method) => each!(@ I: Intrinsic = intrinsic, [
+        Operation::Intrinsic(intrinsic, call) => each!(@ I: Intrinsic = intrinsic, [
                 Intrinsic::SquareRoot,
                 Intrinsic::GetClass,
                 Intrinsic::IdentityHash,
                 Intrinsic::CurrentThread,
                 Intrinsic::ArrayCopy,
+                Intrinsic::Minimum,
+                Intrinsic::Maximum,
+                Intrinsic::CheckIndex,
+                Intrinsic::RequireNonNull,
+                Intrinsic::StringLength,
+                Intrinsic::StringCharAt,
+                Intrinsic::BytesEqual,
                 Intrinsic::UnsafeGet(Kind::Byte),
                 Intrinsic::UnsafeGet(Kind::Int),
                 Intrinsic::UnsafeGet(Kind::Long),
@@ -202,7 +209,7 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
                 Intrinsic::UnsafeCompareAndSet(Kind::Int),
                 Intrinsic::UnsafeCompareAndSet(Kind::Long),
                 Intrinsic::UnsafeCompareAndSet(Kind::Reference)
-            ], entry!(with method: Method, |m, op| m.intrinsic(op, I, method))),
+            ], entry!(with call: IntrinsicCall, |m, op| m.intrinsic(op, I, call))),
 
         Operation::Return(None) => entry!(|m, _op| m.finish(None)),
         Operation::Return(Some((kind, source))) => each!(K = kind, every kind, each!(C = source.is_constant(), bool,

@@ -9,7 +9,7 @@ use std::ptr;
 
 use super::compile::{Dispatch, Perform};
 use super::raw_frames::{RECORD_BYTES, RawFrames, Record};
-use super::{Exit, Intrinsic, LockStack, Machine, Next, STACK_RESERVE, Step, intrinsics};
+use super::{Exit, Intrinsic, IntrinsicCall, LockStack, Machine, Next, STACK_RESERVE, Step, intrinsics};
 use crate::Kind;
 use crate::areas::DirectMemory;
 use crate::gc::{Memory, RawMutator};
@@ -312,8 +312,9 @@ impl<const COMPACT: bool> Machine for Registers<'_, '_, COMPACT> {
     }
 
     #[inline(always)]
-    fn intrinsic(&mut self, op: &Op, intrinsic: Intrinsic, method: MethodRef) -> Step<Next> {
-        match intrinsics::perform(self, op, intrinsic) {
+    fn intrinsic(&mut self, op: &Op, intrinsic: Intrinsic, call: &IntrinsicCall) -> Step<Next> {
+        let method = call.method;
+        match intrinsics::perform(self, op, intrinsic, call) {
             Ok(next) => Ok(next),
             Err(_) if method.is_static() => self.call(op, method),
             Err(_) => self.object(op.b).and_then(|_| self.call(op, method)),

@@ -1,6 +1,6 @@
 //! What an operation may ask of the machine that runs it.
 
-use super::{Intrinsic, LockStack};
+use super::{Intrinsic, IntrinsicCall, LockStack};
 use crate::Kind;
 use crate::layout::{Format, MarkWord};
 use crate::memory::{Ref, ShapeId};
@@ -115,10 +115,10 @@ pub trait Machine {
 
     fn must_poll(&self) -> bool;
 
-    /// Does what a call of `method` would.
+    /// Does what the call would.
     #[inline(always)]
-    fn intrinsic(&mut self, op: &Op, _intrinsic: Intrinsic, method: MethodRef) -> Step<Next> {
-        self.call(op, method)
+    fn intrinsic(&mut self, op: &Op, _intrinsic: Intrinsic, call: &IntrinsicCall) -> Step<Next> {
+        self.call(op, call.method)
     }
 
     #[inline(always)]

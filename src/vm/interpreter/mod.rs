@@ -21,5 +21,5 @@ pub use locks::{Held, LockStack};
 pub use machine::Exit;
 use machine::{Machine, Next, Step};
 pub use model::TypedFrames;
-pub use operation::{HandleFields, Intrinsic, Operation, Shuffle, Source};
+pub use operation::{HandleFields, Intrinsic, IntrinsicCall, Operation, Shuffle, Source};
 pub use raw_frames::RawFrames;

@@ -41,9 +41,23 @@ pub enum Intrinsic {
     IdentityHash,
     CurrentThread,
     ArrayCopy,
+    Minimum,
+    Maximum,
+    CheckIndex,
+    RequireNonNull,
+    StringLength,
+    StringCharAt,
+    BytesEqual,
     UnsafeGet(Kind),
     UnsafePut { kind: Kind, volatile: bool },
     UnsafeCompareAndSet(Kind),
+}
+
+/// The method that an intrinsic stands for, and the offsets of `String.value` and `String.coder`.
+pub struct IntrinsicCall {
+    pub method: MethodRef,
+    pub value: u32,
+    pub coder: u32,
 }
 
 /// What an [`Op`](crate::vm::meta::Op) does with its slots `a`, `b` and `c`.
@@ -163,7 +177,7 @@ pub enum Operation {
         fields: HandleFields,
         select: bool,
     },
-    Intrinsic(Intrinsic, MethodRef),
+    Intrinsic(Intrinsic, &'static IntrinsicCall),
     /// Returns `b`, narrowed to the method's result type.
     Return(Option<(Kind, Source)>),
     /// Throws `b`.

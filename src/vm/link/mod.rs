@@ -10,6 +10,7 @@ mod operations;
 mod resolve;
 mod seen;
 mod select;
+mod shortcuts;
 
 pub use define::Definition;
 pub use resolve::Reference;

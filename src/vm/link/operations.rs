@@ -5,7 +5,7 @@ use super::resolve::{file_of, wrong_constant};
 use crate::Kind;
 use crate::classfile::{Constant, Instruction, InvokeKind};
 use crate::memory::Ref;
-use crate::vm::interpreter::{Intrinsic, Operation};
+use crate::vm::interpreter::Operation;
 use crate::vm::meta::{
     ClassRef, ExpectedCall, FieldRef, MethodRef, Resolved, Selector, is_signature_polymorphic_class,
 };
@@ -140,17 +140,17 @@ impl Env {
         }
         let call = self.resolve_method(from, index)?;
         let operation = match (kind, method.selector) {
-            (InvokeKind::Static, _) => return Ok((self.direct_call(method)?, Some(method.class()))),
+            (InvokeKind::Static, _) => return Ok((self.direct_call(from, method)?, Some(method.class()))),
             (InvokeKind::Special, _) => {
-                self.select_special(from, call).and_then(|selected| self.direct_call(selected))?
+                self.select_special(from, call).and_then(|selected| self.direct_call(from, selected))?
             }
             (InvokeKind::Interface, Selector::Interface) if method.class() == call.interface => {
                 self.selecting_call(from, method)?
             }
             (InvokeKind::Interface, _) => Operation::InvokeInherited(call),
-            (_, Selector::Direct) => self.direct_call(method)?,
+            (_, Selector::Direct) => self.direct_call(from, method)?,
             (_, Selector::Virtual) if call.interface.flags.is_final() && !call.interface.is_array() => {
-                self.select(call.interface, method).and_then(|selected| self.direct_call(selected))?
+                self.select(call.interface, method).and_then(|selected| self.direct_call(from, selected))?
             }
             _ => self.selecting_call(from, method)?,
         };
@@ -188,73 +188,17 @@ impl Env {
         })
     }
 
-    /// A call whose target is known. The fast machine does the simplest ones in place.
-    fn direct_call(&mut self, method: MethodRef) -> Result<Operation> {
-        let call = if method.is_static() { Operation::InvokeStatic(method) } else { Operation::InvokeDirect(method) };
+    /// A call whose target is known.
+    fn direct_call(&mut self, from: ClassRef, method: MethodRef) -> Result<Operation> {
         if method.class().is_object() && method.is_constructor() {
             return Ok(Operation::InitObject);
         }
-        let shortcut = || intrinsic(method).or_else(|| getter(method).map(|field| instance_access(field, false)));
-        Ok(self.vm.engine.folds().then(shortcut).flatten().unwrap_or(call))
+        let call = if method.is_static() { Operation::InvokeStatic(method) } else { Operation::InvokeDirect(method) };
+        Ok(if self.vm.engine.folds() { self.shortcut(from, method)?.unwrap_or(call) } else { call })
     }
 }
 
-fn instance_access(field: FieldRef, writes: bool) -> Operation {
+pub(super) fn instance_access(field: FieldRef, writes: bool) -> Operation {
     let (kind, offset, volatile) = (field.kind, field.place.offset, field.flags.is_volatile());
     if writes { Operation::PutField { kind, offset, volatile } } else { Operation::GetField { kind, offset, volatile } }
-}
-
-/// The field of its own class that a method only returns. Such a method can throw nothing, so it needs no frame.
-fn getter(method: MethodRef) -> Option<FieldRef> {
-    let (class, code) = (method.class(), method.declared.code().filter(|code| code.bytecode.len() == 5)?);
-    let mut instructions = code.instructions().map(|(_, instruction)| instruction);
-    let (Instruction::Load(Kind::Reference, 0), Instruction::GetField(index), Instruction::Return(Some(_))) =
-        (instructions.next()?, instructions.next()?, instructions.next()?)
-    else {
-        return None;
-    };
-    let reference = file_of(class)
-        .member_ref(index)
-        .filter(|reference| reference.class_index == file_of(class).this_class_index())?;
-    let field = class.declared_field(reference.name, reference.descriptor)?;
-    let plain = class.is_linked() && !method.is_static() && !method.flags.is_synchronized() && !field.flags.is_static();
-    (plain && crate::classfile::descriptor::return_kind(method.descriptor()) == Some(field.kind)).then_some(field)
-}
-
-fn intrinsic(method: MethodRef) -> Option<Operation> {
-    if !method.class().is_boot() {
-        return None;
-    }
-    let put = |kind, volatile| Intrinsic::UnsafePut { kind, volatile };
-    let on_object = method.descriptor().starts_with("(Ljava/lang/Object;J");
-    let intrinsic = match (method.class().name().as_bytes(), method.name().as_bytes()) {
-        // A slot of the fast machine holds the bits either way.
-        (b"java/lang/Float", b"floatToRawIntBits" | b"intBitsToFloat")
-        | (b"java/lang/Double", b"doubleToRawLongBits" | b"longBitsToDouble") => {
-            return Some(Operation::Move(Kind::Long));
-        }
-        (b"java/lang/Math" | b"java/lang/StrictMath", b"sqrt") => Intrinsic::SquareRoot,
-        (b"java/lang/Object", b"getClass") => Intrinsic::GetClass,
-        (b"java/lang/Object", b"hashCode") | (b"java/lang/System", b"identityHashCode") => Intrinsic::IdentityHash,
-        (b"java/lang/System", b"arraycopy") => Intrinsic::ArrayCopy,
-        (b"java/lang/Thread", b"currentThread" | b"currentCarrierThread") => Intrinsic::CurrentThread,
-        (b"jdk/internal/misc/Unsafe", name) if on_object => match name {
-            b"getByte" => Intrinsic::UnsafeGet(Kind::Byte),
-            b"getInt" | b"getIntVolatile" | b"getIntAcquire" => Intrinsic::UnsafeGet(Kind::Int),
-            b"getLong" | b"getLongVolatile" | b"getLongAcquire" => Intrinsic::UnsafeGet(Kind::Long),
-            b"getReference" | b"getReferenceVolatile" | b"getReferenceAcquire" => Intrinsic::UnsafeGet(Kind::Reference),
-            b"putByte" => put(Kind::Byte, false),
-            b"putInt" => put(Kind::Int, false),
-            b"putReference" | b"putReferenceRelease" => put(Kind::Reference, false),
-            b"putReferenceVolatile" => put(Kind::Reference, true),
-            b"compareAndSetInt" | b"weakCompareAndSetInt" => Intrinsic::UnsafeCompareAndSet(Kind::Int),
-            b"compareAndSetLong" | b"weakCompareAndSetLong" => Intrinsic::UnsafeCompareAndSet(Kind::Long),
-            b"compareAndSetReference" | b"weakCompareAndSetReference" => {
-                Intrinsic::UnsafeCompareAndSet(Kind::Reference)
-            }
-            _ => return None,
-        },
-        _ => return None,
-    };
-    Some(Operation::Intrinsic(intrinsic, method))
 }

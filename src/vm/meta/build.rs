@@ -117,7 +117,7 @@ impl Builder {
             layout: None,
             virtual_count: 0,
             constants: Constants::new(file.as_ref().map(Part::get), mirror.get(), self.mirror_size, reference),
-            expected_calls: Default::default(),
+            kept: Default::default(),
             fields: Box::default(),
             methods: Part::new(Box::default()),
             file,

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::pool::Constants;
 use super::table::{Link, Part};
-use super::{ExpectedCall, Failure, Field, FieldRef, Method, MethodRef, Selector};
+use super::{Failure, Field, FieldRef, Method, MethodRef, Selector};
 use crate::Kind;
 use crate::areas::LoaderId;
 use crate::classfile::{ClassFile, Flags, Text, TextBuf, descriptor};
@@ -94,7 +94,7 @@ pub struct Class {
     pub(super) virtual_count: u32,
     pub constants: Constants,
     /// What the calls in its code are linked to.
-    pub(super) expected_calls: Mutex<Vec<Part<ExpectedCall>>>,
+    pub(super) kept: Mutex<Vec<Box<dyn Send>>>,
     pub(super) fields: Box<[Field]>,
     pub(super) methods: Part<[Method]>,
     pub(super) file: Option<Part<ClassFile>>,
@@ -299,10 +299,10 @@ impl Class {
     }
 
     /// Keeps what a call in this class's code is linked to, for as long as the class lives.
-    pub fn keep(&self, call: ExpectedCall) -> &'static ExpectedCall {
+    pub fn keep<T: Send + Sync>(&self, call: T) -> &'static T {
         let part = Part::new(Box::new(call));
         let call = part.get();
-        self.expected_calls.lock().push(part);
+        self.kept.lock().push(Box::new(part));
         call
     }
 

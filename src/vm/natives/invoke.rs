@@ -137,8 +137,7 @@ fn bind(env: &mut Env, name: Obj, from: Option<ClassRef>) -> Result<()> {
     if flags & IS_FIELD == 0 && env.member_target(name)?.is_some() {
         return Ok(());
     }
-    let kind = kind_of(flags)
-        .ok_or_else(|| raise("InternalError", "obsolete MemberName format"))?;
+    let kind = kind_of(flags).ok_or_else(|| raise("InternalError", "obsolete MemberName format"))?;
     let (class, member): (ClassRef, TextBuf) =
         (env.get(name, field!(MEMBER_NAME, "clazz"))?, env.get(name, field!(MEMBER_NAME, "name"))?);
     let signature =
