@@ -58,7 +58,9 @@ fn fill_in_stack_trace(env: &mut Env, this: Obj) -> Result<Obj> {
 
 fn null_pointer_message(env: &mut Env, this: Obj) -> Result<Option<String>> {
     let Some(stored) = env.get(this, field!(THROWABLE, "backtrace"))? else { return Ok(None) };
-    let top = env.load_backtrace(stored)?.0.first().copied();
+    let trace = env.load_backtrace(stored)?;
+    // The instruction at the top of the trace only called the one that failed.
+    let top = trace.activations.first().filter(|_| !trace.starts_hidden);
     Ok(top.and_then(|top| null_pointer::message(top.method, top.pc)))
 }
 
@@ -66,7 +68,7 @@ fn null_pointer_message(env: &mut Env, this: Obj) -> Result<Option<String>> {
 fn init_elements(env: &mut Env, elements: Obj, source: Obj) -> Result<()> {
     let stored = if env.vm.release() == 17 { env.get(source, field!(THROWABLE, "backtrace"))? } else { Some(source) };
     let Some(stored) = stored else { return Ok(()) };
-    for (index, at) in (0..env.length(elements)?).zip(env.load_backtrace(stored)?.0) {
+    for (index, at) in (0..env.length(elements)?).zip(env.load_backtrace(stored)?.activations) {
         env.scope(|env| env.element(elements, index).and_then(|element| describe(env, element, at)))?;
     }
     Ok(())
@@ -103,7 +105,7 @@ fn thread_trace(env: &mut Env, thread: Obj) -> Result<Option<Obj>> {
     env.initialize(class)?;
     let element =
         |env: &mut Env, at| env.new_instance(class).and_then(|element| describe(env, element, at).map(|()| element));
-    env.array_from(class!("[Ljava/lang/StackTraceElement;"), trace.0, element).map(Some)
+    env.array_from(class!("[Ljava/lang/StackTraceElement;"), trace.activations, element).map(Some)
 }
 
 fn dump_threads(env: &mut Env, threads: Obj) -> Result<Obj> {

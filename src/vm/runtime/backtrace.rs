@@ -18,7 +18,14 @@ pub struct Activation {
 const MAX_DEPTH: usize = 1024;
 
 /// A stack trace, newest first.
-pub struct Backtrace(pub Vec<Activation>);
+pub struct Backtrace {
+    pub activations: Vec<Activation>,
+    /// Whether the newest method was left out as hidden.
+    pub starts_hidden: bool,
+}
+
+/// That flag, in each stored activation.
+const STARTS_HIDDEN: u64 = 1 << 63;
 
 impl Activation {
     /// As `StackTraceElement` has it: -2 in a native method, and -1 if it is unknown.
@@ -29,8 +36,8 @@ impl Activation {
         }
     }
 
-    fn encode(self) -> [u8; 8] {
-        (self.method.id().0 << 16 | u64::from(self.pc)).to_ne_bytes()
+    fn encode(self, flags: u64) -> [u8; 8] {
+        (flags | self.method.id().0 << 16 | u64::from(self.pc)).to_ne_bytes()
     }
 }
 
@@ -74,13 +81,16 @@ impl Stacks {
 impl Backtrace {
     /// The activations that a stack trace shows.
     pub fn of(activations: impl Iterator<Item = Activation>) -> Backtrace {
-        Backtrace(activations.filter(|activation| !activation.method.is_hidden()).take(MAX_DEPTH).collect())
+        let mut activations = activations.peekable();
+        let starts_hidden = activations.peek().is_some_and(|newest| newest.method.is_hidden());
+        let shown = activations.filter(|activation| !activation.method.is_hidden());
+        Backtrace { activations: shown.take(MAX_DEPTH).collect(), starts_hidden }
     }
 
     /// Keeps the newest `room` activations that need nothing kept alive, as the bytes of a `long[]`.
     pub(super) fn encode_within(&self, room: usize) -> Vec<u8> {
-        let immortal = self.0.iter().filter(|activation| activation.method.class().is_immortal());
-        immortal.take(room).flat_map(|activation| activation.encode()).collect()
+        let immortal = self.activations.iter().filter(|activation| activation.method.class().is_immortal());
+        immortal.take(room).flat_map(|activation| activation.encode(0)).collect()
     }
 }
 
@@ -89,12 +99,17 @@ impl Env {
     /// from being unloaded.
     pub fn store_backtrace(&mut self, trace: &Backtrace) -> Result<Obj> {
         let mut mortal: Vec<_> =
-            trace.0.iter().map(|a| a.method.class()).filter(|class| !class.is_immortal()).collect();
+            trace.activations.iter().map(|a| a.method.class()).filter(|class| !class.is_immortal()).collect();
         mortal.dedup();
         let mirrors: Vec<_> = mortal.into_iter().map(|class| self.mirror(class)).collect();
         let class = self.primitive_array_class(Kind::Long)?;
-        let array = self.new_array(class, trace.0.len())?;
-        self.write_bytes(array, 0, &trace.0.iter().flat_map(|activation| activation.encode()).collect::<Vec<_>>())?;
+        let flags = if trace.starts_hidden { STARTS_HIDDEN } else { 0 };
+        let array = self.new_array(class, trace.activations.len())?;
+        self.write_bytes(
+            array,
+            0,
+            &trace.activations.iter().flat_map(|activation| activation.encode(flags)).collect::<Vec<_>>(),
+        )?;
         if mirrors.is_empty() {
             return Ok(array);
         }
@@ -104,10 +119,12 @@ impl Env {
     pub fn load_backtrace(&mut self, stored: Obj) -> Result<Backtrace> {
         let array = if self.element_kind(stored)? == Kind::Long { stored } else { self.element(stored, 0)? };
         let bytes = self.all_bytes(array)?;
-        let decode = |bytes: &[u8; 8]| {
-            let bits = u64::from_ne_bytes(*bytes);
-            Some(Activation { method: self.vm.classes.method(MethodId(bits >> 16))?, pc: bits as u16 })
+        let mut words = bytes.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).peekable();
+        let starts_hidden = words.peek().is_some_and(|word| word & STARTS_HIDDEN != 0);
+        let decode = |word: u64| {
+            let method = self.vm.classes.method(MethodId((word & !STARTS_HIDDEN) >> 16))?;
+            Some(Activation { method, pc: word as u16 })
         };
-        Ok(Backtrace(bytes.as_chunks().0.iter().map_while(decode).collect()))
+        Ok(Backtrace { activations: words.map_while(decode).collect(), starts_hidden })
     }
 }

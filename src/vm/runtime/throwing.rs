@@ -125,7 +125,7 @@ impl Env {
     pub fn set_backtrace(&mut self, exception: Obj, trace: &Backtrace) -> Result<()> {
         let stored = self.store_backtrace(trace)?;
         self.set(exception, field!(THROWABLE, "backtrace"), stored)?;
-        self.set(exception, field!(THROWABLE, "depth"), trace.0.len() as i32)
+        self.set(exception, field!(THROWABLE, "depth"), trace.activations.len() as i32)
     }
 
     /// Allocates nothing.
@@ -212,7 +212,7 @@ impl Env {
             text += &self.class_of(exception)?.to_string();
             text.extend(self.message_of(exception)?.map(|message| format!(": {message}")));
             if let Some(stored) = self.get(exception, field!(THROWABLE, "backtrace"))? {
-                text.extend(self.load_backtrace(stored)?.0.iter().take(24).map(|at| format!("\n\tat {at}")));
+                text.extend(self.load_backtrace(stored)?.activations.iter().take(24).map(|at| format!("\n\tat {at}")));
             }
             match self.get(exception, field!(THROWABLE, "cause"))? {
                 Some(cause) if !self.same(Some(cause), Some(exception))? => exception = cause,
