@@ -70,10 +70,21 @@ impl Heap {
         Ok(true)
     }
 
-    /// Reads a field or an element.
+    /// Reads a field, an element, or a part of the header.
     #[inline(always)]
     pub fn load(&self, object: Ref, offset: usize, kind: Kind) -> Checked<u64> {
-        Ok(bits::get(&self.space.bytes[self.place(object, offset, kind)?]))
+        let place = self.place(object, offset, kind).or_else(|fault| self.in_header(object, offset, kind).ok_or(fault));
+        Ok(bits::get(&self.space.bytes[place?]))
+    }
+
+    /// The addresses of a primitive in the header or an array's length, which tools read through `Unsafe`.
+    #[cold]
+    fn in_header(&self, object: Ref, offset: usize, kind: Kind) -> Option<Range<usize>> {
+        let (found, format) = (self.find(object).ok()?, self.config.format);
+        let length = if matches!(found.map.shape, Shape::Array(_)) { size_of::<u32>() } else { 0 };
+        let end = offset.checked_add(format.size_of(kind) as usize)?;
+        let fits = kind != Kind::Reference && end <= format.header_size() as usize + length;
+        fits.then(|| found.address + offset..found.address + end)
     }
 
     /// Writes a field or an element.

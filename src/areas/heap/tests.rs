@@ -122,9 +122,13 @@ fn every_access_is_checked() {
     let (mut heap, [node, ..]) = five_nodes(Allocator::Bump, References::Direct);
     let array = heap.try_allocate(THREAD, Request::array(BYTES, 9)).unwrap();
     assert_eq!((heap.load(node, 12, Kind::Float), heap.load(array, 17, Kind::Long)), (Ok(0), Ok(0)));
-    for (offset, kind) in [(12, Kind::Short), (12, Kind::Reference), (16, Kind::Int), (20, Kind::Int), (8, Kind::Int)] {
+    for (offset, kind) in [(12, Kind::Short), (12, Kind::Reference), (16, Kind::Int), (20, Kind::Int), (8, Kind::Long)]
+    {
         assert_breaks!(Rule::HeapTypedAccess, heap.load(node, offset, kind));
     }
+    assert_eq!(heap.load(array, 12, Kind::Int), Ok(9));
+    assert_breaks!(Rule::HeapTypedAccess, heap.load(node, 8, Kind::Reference));
+    assert_breaks!(Rule::HeapTypedAccess, heap.store(node, 8, Kind::Int, 0));
     assert_breaks!(Rule::HeapTypedAccess, heap.length(node));
     assert_breaks!(Rule::HeapTypedAccess, heap.load(array, 16, Kind::Reference));
     assert_breaks!(Rule::HeapArrayBounds, heap.load(array, 18, Kind::Long));

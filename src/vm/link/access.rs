@@ -104,6 +104,26 @@ impl Env {
         Ok(None)
     }
 
+    /// Imposes those constraints for each method of a class that overrides one of another loader (JVMS §5.4.2).
+    pub(super) fn constrain_overrides(&mut self, class: ClassRef) -> Result<()> {
+        if class.is_interface() {
+            return Ok(());
+        }
+        let supertypes = class.lineage().chain(class.implemented.iter().map(|implemented| implemented.interface));
+        for supertype in supertypes.filter(|supertype| supertype.loader != class.loader) {
+            for method in
+                class.methods().iter().filter(|m| !m.is_static() && !m.flags.is_private() && !m.is_constructor())
+            {
+                let Some(above) = supertype.declared_method(method.name(), method.descriptor()) else { continue };
+                if !above.is_static() && (above.flags.is_public() || above.flags.is_protected()) {
+                    let action = || format!("selecting overriding method '{}'", method.signature());
+                    self.check_constraints((class, supertype), method.descriptor(), action)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Imposes those constraints for a member that `from` uses or overrides.
     pub(super) fn check_constraints(
         &mut self,

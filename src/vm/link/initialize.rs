@@ -28,6 +28,7 @@ impl Env {
                 return Err(self.throw(exception));
             }
         }
+        self.constrain_overrides(class)?;
         self.vm.method_area.lock().link(class.id)?;
         class.set_linked();
         Ok(())

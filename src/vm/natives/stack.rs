@@ -30,7 +30,7 @@ pub const NATIVES: &[NativeClass] = &[
     NativeClass("java/lang/Thread", &[native!("getStackTrace0", thread_trace), native!("dumpThreads", dump_threads)]),
     NativeClass(
         "jdk/internal/reflect/Reflection",
-        &[native!("getCallerClass", |env: &mut Env| Ok(callers(env).nth(1)))],
+        &[native!("getCallerClass", |env: &mut Env| Ok(callers(env, 2).next()))],
     ),
     NativeClass("java/lang/SecurityManager", &[native!("getClassContext", class_context)]),
     NativeClass("jdk/internal/misc/VM", &[native!("latestUserDefinedLoader0", latest_user_defined_loader)]),
@@ -113,23 +113,24 @@ fn dump_threads(env: &mut Env, threads: Obj) -> Result<Obj> {
     env.array_from(class!("[[Ljava/lang/StackTraceElement;"), threads, thread_trace)
 }
 
-/// The classes of the methods under way below the current native, without those that only pass a call on.
-fn callers(env: &Env) -> impl Iterator<Item = ClassRef> {
+/// The classes of the methods under way below the `newest` ones, without those that only pass a call on. The newest are
+/// counted first, for `Method.invoke` both passes calls on and asks who called it.
+fn callers(env: &Env, newest: usize) -> impl Iterator<Item = ClassRef> {
     let passes_on = |method: MethodRef| {
         method.code().is_some_and(|code| code.annotations.lambda_form_compiled)
             || method.class().is("java/lang/reflect/Method") && method.name() == "invoke"
             || method.class().lineage().any(|class| class.is("jdk/internal/reflect/MethodAccessorImpl"))
     };
-    env.stacks.activations().skip(1).filter(move |at| !passes_on(at.method)).map(|at| at.method.class())
+    env.stacks.activations().skip(newest).filter(move |at| !passes_on(at.method)).map(|at| at.method.class())
 }
 
 fn class_context(env: &mut Env) -> Result<Obj> {
-    let classes: Vec<_> = callers(env).collect();
+    let classes: Vec<_> = callers(env, 1).collect();
     env.array_of(class!("[Ljava/lang/Class;"), classes)
 }
 
 fn latest_user_defined_loader(env: &mut Env) -> Result<Option<Obj>> {
-    let class = callers(env).find(|class| !class.privileged && !class.is_accessor);
+    let class = callers(env, 1).find(|class| !class.privileged && !class.is_accessor);
     Ok(class.and_then(|class| env.loader_object(class.loader)))
 }
 
