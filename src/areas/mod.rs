@@ -36,7 +36,7 @@ pub use method_area::{ClassEntry, ClassState, Definition, Initialization, Loader
 pub use native_stack::{Local, LocalScope, NativeFrame, NativeStack};
 pub use pc_register::PcRegister;
 pub use string_table::StringTable;
-pub use vm_stack::{Frame, Slot, VmStack};
+pub use vm_stack::{Frame, FrameObject, Slot, VmStack};
 
 #[cfg(test)]
 mod tests;

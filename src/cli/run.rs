@@ -29,9 +29,10 @@ Options of jvmem:
   --checked                            Run on the model, which checks every step against the spec
   --seed N                             Decide the model's schedule of threads [default: 0]
   --gc-stress N                        Collect at every Nth allocation
-  --allocator bump|free-list           These three are choices of the model, and turn on --checked
+  --allocator bump|free-list           These four are choices of the model, and turn on --checked
   --references direct|handles
   --native-stack merged|separate
+  --stack-allocation                   Put objects that cannot escape in their frame
 
 Examples:
   jvmem run -cp app.jar:lib/* com.example.Main input.txt

@@ -30,12 +30,13 @@ const WITH_VALUE: [&str; 18] = [
 ];
 
 /// For suggestions, besides those above.
-const OTHERS: [&str; 24] = [
+const OTHERS: [&str; 25] = [
     "-jar",
     "-ea",
     "-da",
     "-esa",
     "--checked",
+    "--stack-allocation",
     "--report",
     "--enable-preview",
     "-Xms",
@@ -180,6 +181,7 @@ impl Options {
         let (switch, scope) = word.split_once(':').unwrap_or((word, ""));
         match switch {
             "--checked" => self.checked = true,
+            "--stack-allocation" => (self.stack_allocation, self.checked) = (true, true),
             "--enable-preview" => self.preview = true,
             "-ea" | "-enableassertions" => self.assertions.push((scope.into(), true)),
             "-da" | "-disableassertions" => self.assertions.push((scope.into(), false)),

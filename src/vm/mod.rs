@@ -16,6 +16,7 @@ mod boot;
 mod command_line;
 mod console;
 mod errors;
+mod escape;
 pub(crate) mod interpreter;
 mod library;
 mod link;

@@ -91,6 +91,8 @@ pub struct Options {
     pub references: References,
     /// Whether native frames have a stack and a limit of their own.
     pub separate_native_stack: bool,
+    /// Whether objects that cannot escape are put in their frame.
+    pub stack_allocation: bool,
     /// About how many instructions the model may run.
     pub fuel: Option<u64>,
 }
@@ -127,6 +129,7 @@ impl Options {
             allocator: Allocator::Bump,
             references: References::Direct,
             separate_native_stack: false,
+            stack_allocation: false,
             fuel: None,
         }
     }
@@ -147,6 +150,7 @@ impl Options {
             || self.allocator != Allocator::Bump
             || self.references != References::Direct
             || self.separate_native_stack
+            || self.stack_allocation
             || self.fuel.is_some()
     }
 

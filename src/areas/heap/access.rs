@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Heap;
 use super::shapes::TypeMap;
-use crate::areas::bits;
+use crate::areas::{FrameObject, bits};
 use crate::layout::{Header, LockState, MarkWord};
 use crate::memory::{Ref, Shape, ShapeId};
 use crate::rule::require;
@@ -125,20 +125,31 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn check_storable(&self, kind: Kind, value: u64) -> Checked<()> {
-        if kind == Kind::Reference && value != 0 {
-            let valid = u32::try_from(value).is_ok_and(|bits| self.pointers.address(Ref(bits)).is_some());
-            require!(Rule::ReferenceValid, valid, "@{value:x} is stored, but refers to no object");
-        }
-        Ok(())
+    pub(in crate::areas) fn check_storable(&self, kind: Kind, value: u64) -> Checked<()> {
+        let is_valid = || u32::try_from(value).is_ok_and(|bits| self.pointers.address(Ref(bits)).is_some());
+        if kind != Kind::Reference || value == 0 || is_valid() { Ok(()) } else { Err(not_storable(value)) }
     }
 
     /// The addresses of one field or element.
     #[inline(always)]
     fn place(&self, object: Ref, offset: usize, kind: Kind) -> Checked<Range<usize>> {
-        let (found, format) = (self.find(object)?, self.config.format);
+        let found = self.find(object)?;
+        self.place_in(object, found, || self.length_at(found.address), offset, kind)
+    }
+
+    /// The same for an object that has been found, here or in a frame.
+    #[inline(always)]
+    pub(super) fn place_in(
+        &self,
+        object: Ref,
+        found: Object<'_>,
+        length: impl FnOnce() -> u32,
+        offset: usize,
+        kind: Kind,
+    ) -> Checked<Range<usize>> {
+        let format = self.config.format;
         if let Shape::Array(element) = found.map.shape {
-            return self.within_array(found.address, element, offset, kind, 1);
+            return self.within_array((found.address, length()), element, offset, kind, 1);
         }
         let (width, is_reference) = (format.size_of(kind), kind == Kind::Reference);
         let fits =
@@ -153,11 +164,18 @@ impl Heap {
         let Shape::Array(element) = found.map.shape else {
             return Err(Violation::new(Rule::HeapTypedAccess, format_args!("{array:?} is not an array")));
         };
-        self.within_array(found.address, element, offset, kind, count)
+        self.within_array((found.address, self.length_at(found.address)), element, offset, kind, count)
     }
 
     #[inline(always)]
-    fn within_array(&self, at: usize, element: Kind, offset: usize, kind: Kind, count: usize) -> Checked<Range<usize>> {
+    fn within_array(
+        &self,
+        (at, length): (usize, u32),
+        element: Kind,
+        offset: usize,
+        kind: Kind,
+        count: usize,
+    ) -> Checked<Range<usize>> {
         let format = self.config.format;
         let width = format.size_of(kind) as usize;
         let typed = match (element, kind) {
@@ -165,7 +183,7 @@ impl Heap {
             _ => element != Kind::Reference && kind != Kind::Reference,
         };
         require!(Rule::HeapTypedAccess, typed, "an array of {element} has no {kind} at {offset}");
-        let (first, last) = (format.array_base(element) as usize, format.element_offset(element, self.length_at(at)));
+        let (first, last) = (format.array_base(element) as usize, format.element_offset(element, length));
         let end = offset.saturating_add(width.saturating_mul(count));
         require!(Rule::HeapArrayBounds, first <= offset && end <= last, "{offset}..{end} is outside {first}..{last}");
         Ok(at + offset..at + end)
@@ -190,10 +208,9 @@ impl Heap {
 
     /// The addresses of an object's reference fields or elements.
     pub(super) fn reference_places<'a>(&self, object: Object<'a>) -> impl Iterator<Item = usize> + use<'a> {
-        let (Object { address, map, .. }, format) = (object, self.config.format);
-        let length = if let Shape::Array(Kind::Reference) = map.shape { self.length_at(address) } else { 0 };
-        let elements = (0..length).map(move |index| format.element_offset(Kind::Reference, index));
-        map.references.iter().map(|&offset| offset as usize).chain(elements).map(move |offset| address + offset)
+        let Object { address, map, .. } = object;
+        let length = if let Shape::Array(_) = map.shape { self.length_at(address) } else { 0 };
+        map.reference_offsets(self.config.format, length).map(move |offset| address + offset)
     }
 
     #[inline(always)]
@@ -235,12 +252,23 @@ impl Heap {
 fn no_object(object: Ref) -> Violation {
     if object.is_null() {
         Violation::new(Rule::ReferenceNotNull, "null is followed")
+    } else if FrameObject::is_named_by(object) {
+        Violation::new(Rule::VmStackNoEscape, format_args!("{object:?} is in a frame, but is used as a heap object"))
     } else {
         Violation::new(Rule::ReferenceValid, format_args!("{object:?} refers to no object"))
     }
 }
 
 #[cold]
-fn no_class(address: usize, shape: ShapeId) -> Violation {
+fn not_storable(value: u64) -> Violation {
+    if u32::try_from(value).is_ok_and(|bits| FrameObject::is_named_by(Ref(bits))) {
+        Violation::new(Rule::VmStackNoEscape, format_args!("@{value:x} is in a frame, but is stored in the heap"))
+    } else {
+        Violation::new(Rule::ReferenceValid, format_args!("@{value:x} is stored, but refers to no object"))
+    }
+}
+
+#[cold]
+pub(super) fn no_class(address: usize, shape: ShapeId) -> Violation {
     Violation::new(Rule::LayoutClassPointer, format_args!("the object at {address} has the unknown class {}", shape.0))
 }

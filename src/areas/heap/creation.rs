@@ -2,7 +2,8 @@
 
 use super::access::CLASS_OFFSET;
 use super::{Handle, Heap, Tlab, TlabId};
-use crate::layout::{Header, MarkWord};
+use crate::areas::bits;
+use crate::layout::{Format, Header, MarkWord};
 use crate::memory::{AllocationError, Ref, Request, Roots, Scope, Shape};
 use crate::rule::require;
 use crate::{Checked, Rule, Violation};
@@ -19,7 +20,7 @@ impl Heap {
         let size = self.check_class(request).ok()?;
         let address = self.find_space(thread, size)?;
         self.zero(address, size);
-        self.write_header(address, request);
+        write_header(&mut self.space.bytes[address..], self.config.format, request);
         Some(self.pointers.add(Handle { address, shape: request.shape }))
     }
 
@@ -40,7 +41,7 @@ impl Heap {
 
     /// Stage 1: the class is known, and gives the size.
     #[inline]
-    fn check_class(&self, Request { shape, length, .. }: Request) -> Checked<usize> {
+    pub(super) fn check_class(&self, Request { shape, length, .. }: Request) -> Checked<usize> {
         let Some(map) = self.shapes.get(shape) else {
             return Err(Violation::new(Rule::NewClassKnown, format_args!("there is no class {}", shape.0)));
         };
@@ -91,18 +92,18 @@ impl Heap {
     fn zero(&mut self, address: usize, size: usize) {
         self.space.bytes[address..address + size].fill(0);
     }
+}
 
-    /// Stage 4: the mark word, the class pointer, and an array's length.
-    #[inline]
-    fn write_header(&mut self, address: usize, Request { shape, length, .. }: Request) {
-        if self.config.format.header == Header::Compact {
-            self.set_mark_at(address, MarkWord::FRESH.with_class(shape.0));
-        } else {
-            self.set_mark_at(address, MarkWord::FRESH);
-            self.set_u32_at(address + CLASS_OFFSET, shape.0);
-        }
-        if length > 0 {
-            self.set_u32_at(address + self.config.format.header_size() as usize, length);
-        }
+/// Stage 4: the mark word, the class pointer, and an array's length.
+#[inline]
+pub(super) fn write_header(object: &mut [u8], format: Format, Request { shape, length, .. }: Request) {
+    if format.header == Header::Compact {
+        bits::put(&mut object[..8], MarkWord::FRESH.with_class(shape.0).0);
+    } else {
+        bits::put(&mut object[..8], MarkWord::FRESH.0);
+        bits::put(&mut object[CLASS_OFFSET..][..4], shape.0.into());
+    }
+    if length > 0 {
+        bits::put(&mut object[format.header_size() as usize..][..4], length.into());
     }
 }

@@ -6,6 +6,7 @@ mod collection;
 mod creation;
 mod extents;
 mod marking;
+mod outside;
 mod pointers;
 mod shapes;
 mod shared;
@@ -17,12 +18,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use extents::{Extent, ExtentKind};
+pub(super) use outside::Outside;
 pub use pointers::Handle;
 use pointers::Pointers;
 use shapes::Shapes;
 pub use shared::{ModelMutator, SharedHeap};
 use space::Space;
 
+use super::FrameObject;
 use crate::layout::Format;
 use crate::memory::{Shape, ShapeId, Usage};
 
@@ -131,7 +134,7 @@ impl Heap {
     /// An empty heap. It takes memory from the host only as it fills.
     pub fn new(config: HeapConfig) -> Self {
         let alignment = config.format.alignment as usize;
-        let max = (config.max / alignment).min(u32::MAX as usize - 1) * alignment;
+        let max = (config.max / alignment).min(FrameObject::FIRST.0 as usize - 1) * alignment;
         Heap {
             config: HeapConfig { max, ..config },
             // No object has address 0, which is null.

@@ -67,6 +67,13 @@ impl TypeMap {
         TypeMap { shape, soundness, fields: kinds.into(), references }
     }
 
+    /// The offsets of the reference fields or elements of an object of this shape.
+    pub(super) fn reference_offsets(&self, format: Format, length: u32) -> impl Iterator<Item = usize> {
+        let length = if let Shape::Array(Kind::Reference) = self.shape { length } else { 0 };
+        let elements = (0..length).map(move |index| format.element_offset(Kind::Reference, index));
+        self.references.iter().map(|&offset| offset as usize).chain(elements)
+    }
+
     /// The size of an object of this shape, with its padding.
     #[inline]
     pub(super) fn size(&self, format: Format, length: u32) -> usize {

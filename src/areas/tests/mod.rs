@@ -1,5 +1,6 @@
 mod classes;
 mod direct_memory;
+mod frame_objects;
 mod threads;
 
 /// Asserts that a checked operation fails, and names this rule.

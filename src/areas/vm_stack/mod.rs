@@ -1,11 +1,14 @@
 //! The Java Virtual Machine stack (`spec/vm-stack.md`): its frames, and what a collector sees of them.
 
 mod access;
+mod objects;
 mod slot;
 
 use std::fmt;
 use std::ops::Range;
 
+pub use objects::FrameObject;
+use objects::FrameObjects;
 pub use slot::Slot;
 
 use super::{MethodInfo, StackOverflowError};
@@ -41,6 +44,7 @@ pub struct VmStack<M> {
     current: Window,
     native_bytes: usize,
     limit: usize,
+    objects: FrameObjects,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +82,8 @@ const SLOT_BYTES: usize = 8;
 impl<M: MethodInfo> VmStack<M> {
     /// An empty stack that may take `limit` bytes: `-Xss`.
     pub fn new(limit: usize) -> Self {
-        VmStack { calls: Vec::new(), slots: Vec::new(), current: Window::default(), native_bytes: 0, limit }
+        let objects = FrameObjects::new(limit);
+        VmStack { calls: Vec::new(), slots: Vec::new(), current: Window::default(), native_bytes: 0, limit, objects }
     }
 
     /// What a frame of this method costs.
@@ -153,6 +158,8 @@ impl<M: MethodInfo> VmStack<M> {
     }
 
     /// Ends the current call, normally or not. Returns its way back, which an entry frame lacks.
+    ///
+    /// The frame's objects end with it.
     #[inline]
     pub fn pop_frame(&mut self) -> Checked<Option<u32>> {
         let Some(call) = self.calls.pop() else {
@@ -160,6 +167,7 @@ impl<M: MethodInfo> VmStack<M> {
         };
         self.slots.truncate(self.current.locals);
         self.current = call.caller;
+        self.objects.end_frame(self.calls.len());
         Ok(call.way_back)
     }
 
@@ -229,7 +237,7 @@ impl<M: MethodInfo> VmStack<M> {
         self.calls.get(index + 1).map_or(self.current, |callee| callee.caller)
     }
 
-    /// Checks the limit, and the slots of every frame.
+    /// Checks the limit, and the slots and objects of every frame.
     pub fn check(&self) -> Checked<()> {
         let (bytes, limit) = (self.bytes(), self.limit);
         require!(Rule::VmStackLimit, bytes <= limit, "the stack takes {bytes} bytes of {limit}");
@@ -241,7 +249,7 @@ impl<M: MethodInfo> VmStack<M> {
                 }
             }
         }
-        Ok(())
+        self.check_objects()
     }
 
     /// The number of frames.

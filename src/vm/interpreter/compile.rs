@@ -161,6 +161,7 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
         Operation::New(class) => entry!(with class: Class, |m, op| does::new_instance(m, op, class)),
         Operation::NewArray(class) => entry!(with class: Class, |m, op| does::new_array(m, op, class)),
         Operation::SlowAllocate => entry!(|_m, _op| Err(Exit::Allocate)),
+        Operation::FrameAllocate => entry!(|_m, _op| Err(Exit::AllocateInFrame)),
         Operation::CheckCast(class) => entry!(with class: Class, |m, op| does::check_cast(m, op, class)),
         Operation::InstanceOf(class) => entry!(with class: Class, |m, op| does::instance_of(m, op, class)),
         Operation::NotAnInstance => entry!(|m, op| m.produce(op, Kind::Int, 0)),

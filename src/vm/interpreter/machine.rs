@@ -25,6 +25,8 @@ pub enum Exit {
     Select,
     /// The TLAB has no room, or the object needs more than space.
     Allocate,
+    /// The object may not escape.
+    AllocateInFrame,
     /// The object being constructed has a finalizer.
     RegisterFinalizer,
     /// Another thread owns the monitor.

@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::compile::{Dispatch, Perform};
 use super::{Exit, Frames, LockStack, Machine, Next, Position, Pushed, STACK_RESERVE, Step};
-use crate::areas::{self, Heap, PcRegister, StackOverflowError, TlabId, VmStack};
+use crate::areas::{self, FrameObject, Heap, PcRegister, StackOverflowError, TlabId, VmStack};
 use crate::layout::{Format, MarkWord};
 use crate::memory::{Ref, Request, ShapeId};
 use crate::vm::meta::{ClassRef, ClassTable, Code, MethodRef, Op, Slot};
@@ -194,6 +194,9 @@ impl Machine for Model<'_> {
     }
 
     fn shape_of(&mut self, object: Ref) -> Step<ShapeId> {
+        if FrameObject::is_named_by(object) {
+            return checked!(self.frames.stack.object(object).map(FrameObject::shape));
+        }
         checked!(self.heap.shape_of(object))
     }
 
@@ -204,14 +207,23 @@ impl Machine for Model<'_> {
     }
 
     fn length(&mut self, array: Ref) -> Step<u32> {
+        if FrameObject::is_named_by(array) {
+            return checked!(self.frames.stack.object(array).and_then(FrameObject::length));
+        }
         checked!(self.heap.length(array))
     }
 
     fn load(&mut self, object: Ref, offset: usize, kind: Kind) -> Step<u64> {
+        if FrameObject::is_named_by(object) {
+            return checked!(self.frames.stack.load(self.heap, object, offset, kind));
+        }
         checked!(self.heap.load(object, offset, kind))
     }
 
     fn store(&mut self, object: Ref, offset: usize, kind: Kind, bits: u64) -> Step<()> {
+        if FrameObject::is_named_by(object) {
+            return checked!(self.frames.stack.store(self.heap, object, offset, kind, bits));
+        }
         checked!(self.heap.store(object, offset, kind, bits))
     }
 
@@ -242,6 +254,9 @@ impl Machine for Model<'_> {
     }
 
     fn finish(&mut self, result: Option<(Kind, u64)>) -> Step<Next> {
+        if let Some((Kind::Reference, bits)) = result {
+            checked!(self.frames.stack.check_return(Ref(bits as u32)))?;
+        }
         let called = checked!(self.frames.pop_frame())?;
         let (true, Some(caller), Some(&index)) =
             (called, self.frames.stack.current_method(), self.frames.indices.last())

@@ -150,6 +150,8 @@ pub enum Operation {
     NewArray(ClassRef),
     /// An allocation that the runtime does.
     SlowAllocate,
+    /// An allocation whose object may go in the frame. Only the model has it.
+    FrameAllocate,
     /// Checks `b`.
     CheckCast(ClassRef),
     /// `a = b instanceof class`

@@ -14,3 +14,4 @@ mod shortcuts;
 
 pub use define::Definition;
 pub use resolve::Reference;
+pub use select::{selection, special_selection};

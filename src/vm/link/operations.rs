@@ -61,6 +61,9 @@ impl Env {
             _ => return Err(raise("VerifyError", format_args!("Bad instruction at {pc} in {method}"))),
         };
         needed.map(|class| self.initialize(class)).transpose()?;
+        let allocates = matches!(operation, Operation::New(_) | Operation::NewArray(_) | Operation::SlowAllocate);
+        let operation =
+            if allocates && self.may_stay_in_frame(method, pc) { Operation::FrameAllocate } else { operation };
         Ok((operation, needed.is_none_or(|class| class.is_initialized())))
     }
 

@@ -13,10 +13,7 @@ impl Env {
         if !class.is_subtype_of(resolved.class()) {
             return Err(does_not_implement(class, resolved.class()));
         }
-        let selected = match overrider(class, resolved) {
-            Some(method) => method,
-            None => default_method(class, resolved)?.ok_or_else(|| not_implemented(class, resolved, None))?,
-        };
+        let selected = selection(class, resolved)?;
         if resolved.selector == Selector::Interface && !selected.flags.is_public() {
             return Err(raise("IllegalAccessError", format_args!("'{}'", selected.signature())));
         }
@@ -31,24 +28,35 @@ impl Env {
 
     /// The method that `invokespecial` runs in a method of `from`.
     pub fn select_special(&mut self, from: ClassRef, call: &InterfaceCall) -> Result<MethodRef> {
-        let &InterfaceCall { interface: named, method: resolved } = call;
-        let is_super_call =
-            !resolved.is_constructor() && !named.is_interface() && named != from && from.is_subclass_of(named);
-        let start = from.superclass.filter(|_| is_super_call && !from.is_accessor).unwrap_or(named);
-        let declared = |class: ClassRef| class.declared_method(resolved.name(), resolved.descriptor());
-        let inherited =
-            |method: &MethodRef| method.class() == start || !start.is_interface() || method.flags.is_public();
-        let selected = match start.lineage().filter_map(declared).find(|method| !method.is_static()).filter(inherited) {
-            Some(method) => Some(method),
-            None => default_method(start, resolved)?,
-        };
-        let selected = selected.filter(|method| !method.flags.is_abstract());
-        let selected =
-            selected.ok_or_else(|| raise("AbstractMethodError", format_args!("'{}'", resolved.signature())))?;
+        let (resolved, selected) = (call.method, special_selection(from, call)?);
         let action = || format!("selecting overriding method '{}'", selected.signature());
         self.check_constraints((selected.class(), resolved.class()), resolved.descriptor(), action)?;
         Ok(selected)
     }
+}
+
+/// What [`Env::select`] finds, before its checks. It has no effect.
+pub fn selection(class: ClassRef, resolved: MethodRef) -> Result<MethodRef> {
+    match overrider(class, resolved) {
+        Some(method) => Ok(method),
+        None => default_method(class, resolved)?.ok_or_else(|| not_implemented(class, resolved, None)),
+    }
+}
+
+/// What [`Env::select_special`] finds, before its checks. It has no effect.
+pub fn special_selection(from: ClassRef, call: &InterfaceCall) -> Result<MethodRef> {
+    let &InterfaceCall { interface: named, method: resolved } = call;
+    let is_super_call =
+        !resolved.is_constructor() && !named.is_interface() && named != from && from.is_subclass_of(named);
+    let start = from.superclass.filter(|_| is_super_call && !from.is_accessor).unwrap_or(named);
+    let declared = |class: ClassRef| class.declared_method(resolved.name(), resolved.descriptor());
+    let inherited = |method: &MethodRef| method.class() == start || !start.is_interface() || method.flags.is_public();
+    let selected = match start.lineage().filter_map(declared).find(|method| !method.is_static()).filter(inherited) {
+        Some(method) => Some(method),
+        None => default_method(start, resolved)?,
+    };
+    let selected = selected.filter(|method| !method.flags.is_abstract());
+    selected.ok_or_else(|| raise("AbstractMethodError", format_args!("'{}'", resolved.signature())))
 }
 
 /// The lowest method of the class or a superclass that can override `resolved`, directly or through others.

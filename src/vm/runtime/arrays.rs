@@ -7,7 +7,10 @@ impl Env {
     pub fn length(&mut self, array: Obj) -> Result<u32> {
         self.element_kind(array)?;
         let array = self.raw(array)?;
-        Ok(self.heap().length(array)?)
+        Ok(match self.stacks.frame_object(array) {
+            Some(found) => found?.length()?,
+            None => self.heap().length(array)?,
+        })
     }
 
     pub fn element_kind(&mut self, array: Obj) -> Result<Kind> {

@@ -75,6 +75,10 @@ impl Env {
                 let object = self.allocate_for(at)?;
                 self.complete(at, Some((Kind::Reference, self.bits(object.into())?)))?;
             }
+            Exit::AllocateInFrame => {
+                let object = self.allocate_unescaping(at)?;
+                self.complete(at, Some((Kind::Reference, object.0.into())))?;
+            }
             Exit::RegisterFinalizer => {
                 let object = self.operand(at.op().b)?;
                 self.register_finalizer(object)?;
@@ -97,6 +101,7 @@ impl Env {
             }
             Exit::Throw => {
                 let exception = self.operand(at.op().b)?;
+                self.check_thrown(exception)?;
                 return Err(self.throw(exception));
             }
             _ => return Err(self.fault(at, exit)?),
@@ -115,7 +120,7 @@ impl Env {
         self.convert(value)
     }
 
-    pub(super) fn int_operand(&self, slot: Slot) -> Result<i32> {
+    pub fn int_operand(&self, slot: Slot) -> Result<i32> {
         Ok(self.stacks.frames().get(slot, Kind::Int)? as i32)
     }
 
@@ -160,7 +165,7 @@ impl Env {
         Ok(frames.push_call(callee, reserve)??)
     }
 
-    fn allocate_for(&mut self, at: Position) -> Result<Obj> {
+    pub fn allocate_for(&mut self, at: Position) -> Result<Obj> {
         let (class, instruction) = (self.allocated_class(at.method.class(), at.instruction())?, at.instruction());
         match instruction {
             Instruction::New(_) => self.new_instance(class),

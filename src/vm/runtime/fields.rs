@@ -12,7 +12,10 @@ use crate::{Kind, Rule, Violation};
 impl Env {
     pub fn class_of(&mut self, object: Obj) -> Result<ClassRef> {
         let object = self.raw(object)?;
-        let shape = self.heap().shape_of(object)?;
+        let shape = match self.stacks.frame_object(object) {
+            Some(found) => found?.shape(),
+            None => self.heap().shape_of(object)?,
+        };
         let unloaded = || Violation::new(Rule::MethodAreaLoaded, format_args!("the class of {object:?} is not loaded"));
         Ok(self.vm.classes.get(shape).ok_or_else(unloaded)?)
     }

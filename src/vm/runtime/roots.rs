@@ -22,7 +22,10 @@ impl Roots for Vm {
         let threads = self.threads.lock().all();
         for thread in threads {
             let mut stacks = thread.stacks.lock();
-            stacks.check().and_then(|()| stacks.visit(scope, visit)).map_err(|v| v.at(|| stacks.describe(&thread)))?;
+            let visited = stacks
+                .check()
+                .and_then(|()| stacks.through_frame_objects(self, visit, |stacks, visit| stacks.visit(scope, visit)));
+            visited.map_err(|v| v.at(|| stacks.describe(&thread)))?;
         }
         self.pending.lock().references.iter_mut().for_each(|reference| update(reference, visit));
         self.spares.lock().roots().for_each(|spare| update(spare, visit));
@@ -66,6 +69,7 @@ impl Roots for Vm {
         {
             return self.end(Err(violation.into()));
         }
+        self.placements.lock().forget(&dead_classes);
         self.unloading_threshold.store((2 * area.bytes()).max(FIRST_UNLOADING), Ordering::Relaxed);
         self.dead_shapes.lock().extend(self.classes.free_dead());
     }

@@ -19,6 +19,7 @@ use crate::classfile::{ClassFile, ParseOptions, Text};
 use crate::gc;
 use crate::layout::Format;
 use crate::memory::{Ref, ShapeId};
+use crate::vm::escape::Placements;
 use crate::vm::interpreter::{Engine, Operation};
 use crate::vm::library::Library;
 use crate::vm::meta::{Builder, Class, ClassRef, ClassTable, Link};
@@ -81,6 +82,7 @@ pub struct Vm {
     /// The threads that wait for another to initialise a class.
     pub initialization_waiters: Mutex<Vec<Arc<Thread>>>,
     pub natives: &'static Natives,
+    pub placements: Mutex<Placements>,
 
     pub scheduler: Scheduler,
     pub threads: Mutex<Registry>,
@@ -143,6 +145,7 @@ impl Vm {
             hidden_classes: AtomicU64::new(0),
             initialization_waiters: Mutex::default(),
             natives,
+            placements: Mutex::default(),
             scheduler: if options.checked { Scheduler::seeded(options.seed) } else { Scheduler::parallel() },
             threads: Mutex::default(),
             monitors: Mutex::default(),
