@@ -173,3 +173,16 @@ fn a_report_goes_to_stderr_and_both_machines_count_the_same_objects() {
         assert!(report.contains("static Chunk kept") && report.lines().count() < 50, "{report}");
     }
 }
+
+#[test]
+fn objects_in_frames_are_shown_there_and_take_no_heap() {
+    let pictures = pictures("stack-allocation");
+    let in_frames = |picture: &Picture| -> Vec<_> {
+        let objects = picture.threads[0].frames.iter().flat_map(|frame| &frame.objects);
+        objects.map(|object| (object.target.class.clone(), object.size)).collect()
+    };
+    assert_eq!(in_frames(&pictures[0]), [("Point".into(), 24), ("Point[]".into(), 24)]);
+    assert_eq!(in_frames(&pictures[1]), []);
+    assert_eq!(in_frames(&pictures[2]), [("Point".into(), 24)]);
+    assert_eq!(pictures[2].heap.usage.used, pictures[1].heap.usage.used);
+}

@@ -76,9 +76,10 @@ pub fn compare(options: &Options) -> Comparison {
 
 /// `format` is what the layout flags have come to in the model.
 fn without_model(options: &Options, format: Option<Format>) -> Options {
-    let Options { checked, allocator, references, separate_native_stack, fuel, layout, .. } =
+    let Options { checked, allocator, references, separate_native_stack, stack_allocation, fuel, layout, .. } =
         Options::new(options.main.clone());
-    let fast = Options { checked, allocator, references, separate_native_stack, fuel, ..options.clone() };
+    let fast =
+        Options { checked, allocator, references, separate_native_stack, stack_allocation, fuel, ..options.clone() };
     // A huge heap turns compressed references off, as the flags can.
     let max_heap = fast.max_heap.filter(|&bytes| bytes <= 30 << 30);
     if format.is_some_and(|format| fast.needs_model(format)) { Options { layout, max_heap, ..fast } } else { fast }

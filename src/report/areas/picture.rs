@@ -69,6 +69,8 @@ pub enum Pointer {
     Direct(usize),
     /// The number of its handle.
     Handle(u32),
+    /// The object is in a frame. Each thread numbers those as it makes them.
+    InFrame(u32),
 }
 
 /// A word on an object's content.
@@ -125,8 +127,21 @@ pub struct Frame {
     pub locals: Vec<Variable>,
     /// In the model, the operand stack from the bottom.
     pub operands: Vec<Value>,
+    /// With stack allocation, the objects that live in it.
+    pub objects: Vec<FrameObject>,
     /// The references that a native method keeps alive.
     pub roots: Vec<Value>,
+}
+
+/// An object that lives in a frame.
+#[derive(Clone, Debug)]
+pub struct FrameObject {
+    /// Its class, and the reference to it.
+    pub target: Target,
+    /// In bytes, with header and padding.
+    pub size: usize,
+    /// Its fields, or its first elements.
+    pub members: Vec<Variable>,
 }
 
 /// An instruction of a method.

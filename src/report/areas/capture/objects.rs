@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use crate::areas::References;
+use crate::areas::{self, References, VmStack};
 use crate::classfile::{Text, descriptor};
 use crate::layout::Header;
 use crate::memory::{Mutator, Ref, ShapeId, Strength};
-use crate::report::areas::picture::{Gist, Object, Part, Pointer, Role, Target, Value, Variable};
-use crate::vm::meta::{ClassRef, FieldRef, Place};
+use crate::report::areas::picture::{FrameObject, Gist, Object, Part, Pointer, Role, Target, Value, Variable};
+use crate::vm::meta::{ClassRef, FieldRef, MethodRef, Place};
 use crate::vm::runtime::{SomeHeap, Vm};
 use crate::{Checked, Kind, Rule, Violation};
 
@@ -25,6 +25,8 @@ struct Member {
 pub struct Reader<'a> {
     pub vm: &'a Vm,
     pub heap: &'a dyn Mutator,
+    /// While a thread that has frame objects is being read, its stack.
+    pub stack: Option<VmStack<MethodRef>>,
     /// For some objects, an expression of the program that leads to them.
     names: HashMap<Ref, String>,
     /// The same objects, in the order in which they were named.
@@ -33,12 +35,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(vm: &'a Vm, heap: &'a dyn Mutator) -> Self {
-        Reader { vm, heap, names: HashMap::default(), named: Vec::new() }
+        Reader { vm, heap, stack: None, names: HashMap::default(), named: Vec::new() }
     }
 
     /// Gives an object a name, unless it has one.
     pub fn name(&mut self, object: Ref, name: &str) {
-        if !object.is_null() && !self.names.contains_key(&object) {
+        if !object.is_null() && self.stack_of(object).is_none() && !self.names.contains_key(&object) {
             self.names.insert(object, name.into());
             self.named.push(object);
         }
@@ -64,7 +66,25 @@ impl<'a> Reader<'a> {
 
     pub fn class_of(&self, object: Ref) -> Checked<ClassRef> {
         let unloaded = || Violation::new(Rule::MethodAreaLoaded, format_args!("the class of {object:?} is not loaded"));
-        self.vm.classes.get(self.heap.shape_of(object)?).ok_or_else(unloaded)
+        let shape =
+            self.stack_of(object).map_or_else(|| self.heap.shape_of(object), |stack| Ok(stack.object(object)?.shape()));
+        self.vm.classes.get(shape?).ok_or_else(unloaded)
+    }
+
+    /// The stack that holds an object, unless the heap does.
+    fn stack_of(&self, object: Ref) -> Option<&VmStack<MethodRef>> {
+        self.stack.as_ref().filter(|_| areas::FrameObject::is_named_by(object))
+    }
+
+    fn length(&self, array: Ref) -> Checked<u32> {
+        self.stack_of(array).map_or_else(|| self.heap.length(array), |stack| stack.object(array)?.length())
+    }
+
+    fn load(&self, object: Ref, offset: usize, kind: Kind) -> Checked<u64> {
+        match (self.stack_of(object), &self.vm.heap) {
+            (Some(stack), SomeHeap::Model(model)) => stack.load(&model.lock(), object, offset, kind),
+            _ => self.heap.load(object, offset, kind),
+        }
     }
 
     /// The class that an object stands for, if it is a `Class` object.
@@ -83,7 +103,7 @@ impl<'a> Reader<'a> {
     }
 
     fn follow(&self, object: Ref, offset: usize) -> Checked<Ref> {
-        Ok(Ref(self.heap.load(object, offset, Kind::Reference)? as u32))
+        Ok(Ref(self.load(object, offset, Kind::Reference)? as u32))
     }
 
     /// The offsets of the fields by which an instance keeps other objects alive. Soft references count.
@@ -131,12 +151,13 @@ impl<'a> Reader<'a> {
     pub fn target(&self, object: Ref) -> Checked<Target> {
         let class = self.class_of(object)?;
         let pointer = match &self.vm.heap {
+            _ if self.stack_of(object).is_some() => Some(Pointer::InFrame(object.0 - areas::FrameObject::FIRST.0)),
             SomeHeap::Model(_) if self.vm.options.references == References::Handles => Some(Pointer::Handle(object.0)),
             SomeHeap::Model(heap) => Some(Pointer::Direct(heap.lock().address_of(object)?)),
             SomeHeap::Fast(_) => None,
         };
         let gist = if class.is_array() {
-            Some(Gist::Length(self.heap.length(object)?))
+            Some(Gist::Length(self.length(object)?))
         } else if class.is("java/lang/String") {
             self.text(object, class)?
         } else {
@@ -154,10 +175,10 @@ impl<'a> Reader<'a> {
         if array.is_null() {
             return Ok(None);
         }
-        let width = if self.heap.load(string, coder.offset(), Kind::Byte)? == 0 { 1 } else { 2 };
-        let length = self.heap.length(array)? as usize / width;
-        let mut bytes = vec![0; length.min(CHARACTERS) * width];
-        self.heap.read_bytes(array, self.vm.format.array_base(Kind::Byte) as usize, &mut bytes)?;
+        let width = if self.load(string, coder.offset(), Kind::Byte)? == 0 { 1 } else { 2 };
+        let length = self.length(array)? as usize / width;
+        let byte = |index| Ok(self.load(array, self.vm.format.element_offset(Kind::Byte, index), Kind::Byte)? as u8);
+        let bytes = (0..(length.min(CHARACTERS) * width) as u32).map(byte).collect::<Checked<Vec<_>>>()?;
         let unit = |bytes: &[u8]| bytes.try_into().map_or(bytes[0].into(), u16::from_ne_bytes);
         let units: Vec<u16> = bytes.chunks(width).map(unit).collect();
         Ok(Some(Gist::Text(String::from_utf16_lossy(&units), length <= CHARACTERS)))
@@ -174,7 +195,7 @@ impl<'a> Reader<'a> {
                     kind,
                     field: None,
                 };
-                (0..self.heap.length(object)?.min(ELEMENTS)).map(element).collect()
+                (0..self.length(object)?.min(ELEMENTS)).map(element).collect()
             }
             None => instance_fields(class)
                 .map(|field| Member {
@@ -185,6 +206,15 @@ impl<'a> Reader<'a> {
                 })
                 .collect(),
         })
+    }
+
+    pub fn frame_object(&self, object: &areas::FrameObject) -> Checked<FrameObject> {
+        let variable = |Member { name, offset, kind, field }| {
+            let value = self.value(kind, self.load(object.name(), offset, kind)?)?;
+            Ok(Variable { name, declared: field.and_then(declared_type), value })
+        };
+        let members = self.members(object.name())?.into_iter().map(variable).collect::<Checked<_>>()?;
+        Ok(FrameObject { target: self.target(object.name())?, size: object.bytes().len(), members })
     }
 
     /// An object of the model with its bytes.

@@ -19,6 +19,7 @@ pub const SHOW: &str = "jvmem/Show";
 pub fn capture(reader: &mut Reader<'_>, thread: &Running) -> Checked<Thread> {
     let stacks = thread.stacks.lock();
     let typed = if let ThreadFrames::Model(frames) = &stacks.frames { Some(&frames.stack) } else { None };
+    reader.stack = typed.filter(|stack| stack.object_usage().0 > 0).cloned();
     let (depth, mut natives) = (stacks.activations().count(), stacks.native.frames().len());
     let (mut frames, mut runs_program, mut hidden_slots, mut hidden_bytes) = (Vec::new(), false, 0, 0);
     for (above, activation) in stacks.activations().enumerate() {
@@ -39,11 +40,14 @@ pub fn capture(reader: &mut Reader<'_>, thread: &Running) -> Checked<Thread> {
             } else if let Some(mut slots) = typed.and_then(|stack| stack.frame(below - natives)) {
                 slots.operands = &slots.operands[..slots.operands.len().saturating_sub(hidden_slots)];
                 fill(reader, &mut frame, slots, activation.pc)?;
+                let objects = typed.into_iter().flat_map(|stack| stack.objects_of(below - natives));
+                frame.objects = objects.map(|object| reader.frame_object(object)).collect::<Checked<_>>()?;
             }
             hidden_slots = 0;
             frames.push(frame);
         }
     }
+    reader.stack = None;
     let ((used, limit), native_limit) = (stacks.frames().usage(), stacks.native.limit());
     Ok(Thread {
         name: thread.name.clone(),
@@ -69,6 +73,7 @@ fn outline(Activation { method, pc }: Activation, below: usize) -> Frame {
         pc,
         locals: Vec::new(),
         operands: Vec::new(),
+        objects: Vec::new(),
         roots: Vec::new(),
     }
 }

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use super::page::{Page, Text, dim, plain};
 use super::words::{self, count, simple, size, some};
 use super::{INDENT, Purpose, View, rest};
-use crate::report::areas::picture::{Frame, Pc, Thread, Value};
+use crate::report::areas::picture::{Frame, FrameObject, Pc, Thread, Value};
 
-/// How many locals, operands or roots a frame shows.
+/// How many locals, operands, objects or roots a frame shows.
 const VALUES: usize = 8;
 
 /// Threads that stand at the same place in every frame, as those of a pool do.
@@ -114,11 +114,25 @@ fn frames(view: &View<'_>, thread: &Thread) -> Vec<Vec<Text>> {
     let is_wanted = |frame: &&Frame| frame.pc.is_some() && (frame.in_program || view.purpose == Purpose::Demo);
     let mut shown: Vec<_> = thread.frames.iter().filter(is_wanted).collect();
     let cut = (shown.len() > room).then(|| shown.drain(room - 2..shown.len() - 2).count()).map(|_| room - 2);
-    let mut rows: Vec<_> = shown.iter().map(|frame| frame_row(frame)).collect();
+    let mut rows: Vec<_> = shown.iter().map(|frame| frame_rows(frame)).collect();
     if let Some(at) = cut {
-        rows.insert(at, vec![dim(format!("… {} …", count(shown[at - 1].below - shown[at].below - 1, "frame")))]);
+        rows.insert(at, vec![vec![dim(format!("… {} …", count(shown[at - 1].below - shown[at].below - 1, "frame")))]]);
     }
-    rows
+    rows.concat()
+}
+
+/// A frame, and under it the objects that live in it.
+fn frame_rows(frame: &Frame) -> Vec<Vec<Text>> {
+    let row = |FrameObject { target, size: bytes, members }: &FrameObject| {
+        let members = (!members.is_empty()).then(|| some(members.iter().map(words::variable), VALUES));
+        let what = plain(format!("{}, {}", words::type_of(target), size(*bytes)));
+        vec![
+            plain("  ") + target.pointer.map(words::reference).unwrap_or_default(),
+            Text::list([what].into_iter().chain(members)),
+        ]
+    };
+    let objects = frame.objects.iter().take(VALUES).map(row).chain(rest(frame.objects.len(), VALUES, "object"));
+    [frame_row(frame)].into_iter().chain(objects).collect()
 }
 
 fn frame_row(frame: &Frame) -> Vec<Text> {

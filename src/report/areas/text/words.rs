@@ -64,6 +64,7 @@ pub fn reference(reference: Pointer) -> Text {
     match reference {
         Pointer::Direct(at) => address(at),
         Pointer::Handle(number) => pointer(format!("handle {number}")),
+        Pointer::InFrame(number) => pointer(format!("stack #{number}")),
     }
 }
 
