@@ -50,22 +50,22 @@ pub struct Layout {
     names: Vec<String>,
 }
 
-fn release(text: &str) -> Result<Release, &'static str> {
+pub fn release(text: &str) -> Result<Release, &'static str> {
     text.parse().ok().and_then(Release::from_feature).ok_or("the rules of 8, 11, 17, 21 and 25 are known")
 }
 
 /// The options that are spelt as `java` spells them, which clap cannot parse.
 #[derive(Default)]
-struct JavaOptions {
+pub struct JavaOptions {
     class_path: Option<OsString>,
-    flags: Flags,
-    max_heap: Option<u64>,
+    pub flags: Flags,
+    pub max_heap: Option<u64>,
     zgc: bool,
 }
 
 impl JavaOptions {
     /// Takes its options out of the arguments, and returns the rest.
-    fn take(&mut self, mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, Failure> {
+    pub fn take(&mut self, mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, Failure> {
         let mut rest = Vec::new();
         while let Some(argument) = arguments.next() {
             let text = argument.to_str().unwrap_or_default();

@@ -3,9 +3,12 @@
 mod common;
 mod conform;
 mod demo;
+mod diff;
 mod explain;
+mod inspect;
 mod layout;
 mod run;
+mod snapshot;
 mod verify;
 
 use std::process::ExitCode;
@@ -27,6 +30,9 @@ enum Command {
     Layout(layout::Layout),
     Verify(verify::Verify),
     Conform(Box<conform::Conform>),
+    Snapshot(snapshot::Snapshot),
+    Inspect(inspect::Inspect),
+    Diff(diff::Diff),
     Explain(explain::Explain),
 }
 
@@ -38,6 +44,9 @@ pub fn main() -> ExitCode {
         Command::Layout(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Conform(command) => command.execute(),
+        Command::Snapshot(command) => command.execute(),
+        Command::Inspect(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
         Command::Explain(command) => command.execute(),
     };
     outcome.unwrap_or_else(common::Failure::report)

@@ -30,7 +30,8 @@ pub struct Flags {
     pub compressed_class_pointers: Option<bool>,
     /// `-XX:±UseCompactObjectHeaders`.
     pub compact_headers: Option<bool>,
-    alignment: Option<u32>,
+    /// `-XX:ObjectAlignmentInBytes`: a power of two from 8 to 256.
+    pub alignment: Option<u32>,
     contention: Contention,
 }
 

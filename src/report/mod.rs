@@ -1,4 +1,5 @@
 //! What jvmem shows people: layouts and pictures of the areas.
 
 pub mod areas;
+pub mod heap;
 pub mod layout;

@@ -118,6 +118,14 @@ impl Options {
         words: impl IntoIterator<Item = String>,
         mut own: impl FnMut(&str) -> bool,
     ) -> Result<Options, StartError> {
+        Options::parse_with(words, |option, _| Ok(own(option)))
+    }
+
+    /// As [`Options::parse`], for options of one's own that may take the next word as their value, or be wrong.
+    pub fn parse_with(
+        words: impl IntoIterator<Item = String>,
+        mut own: impl FnMut(&str, &mut dyn FnMut() -> Option<String>) -> Result<bool, String>,
+    ) -> Result<Options, StartError> {
         let mut options = Options::new(Main::Class(String::new()));
         (options.jdk, options.class_path) = (Jdk::locate(), std::env::var_os("CLASSPATH"));
         let mut words: std::collections::VecDeque<String> = words.into_iter().collect();
@@ -138,11 +146,15 @@ impl Options {
                 _ if word == "-jar" => launch = Some(|jar| Main::Jar(jar.into())),
                 _ if word == "-m" || word == "--module" => launch = Some(Main::Module),
                 _ if !word.starts_with('-') => break word,
-                _ if own(&word) => {}
-                _ => options.take(&word, &mut || {
-                    from_file = from_file.saturating_sub(1);
-                    words.pop_front()
-                })?,
+                _ => {
+                    let mut next = || {
+                        from_file = from_file.saturating_sub(1);
+                        words.pop_front()
+                    };
+                    if !own(&word, &mut next).map_err(StartError)? {
+                        options.take(&word, &mut next)?;
+                    }
+                }
             }
         };
         let is_source = what.ends_with(".java") || options.property("jdk.internal.javac.source").is_some();

@@ -3,6 +3,7 @@
 
 mod conform;
 mod demos;
+mod heap_review;
 mod heaps_agree;
 mod launcher;
 mod layout;

@@ -98,6 +98,7 @@ pub fn compile<D: Dispatch>(operation: Operation) -> Handler {
         Operation::Nop => entry!(|_m, _op| Ok(Next::Following)),
         Operation::Unlinked => entry!(|_m, _op| Err(Exit::Link)),
         Operation::Leave => entry!(|_m, _op| Err(Exit::Return)),
+        Operation::Stop => entry!(|_m, _op| Err(Exit::Stop)),
         Operation::Move(kind) => each!(K = kind, frame kind, entry!(|m, op| does::copy(m, op, K))),
         Operation::MoveTwo => entry!(|m, op| does::copy_two(m, op)),
         Operation::Constant(kind, bits) => {

@@ -100,6 +100,9 @@ pub trait Frames: Send {
     /// Replaces each reference `r` in the slots of a frame that `roots` has a bit for by `visit(r)`.
     fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
 
+    /// What is in a slot of any frame, if its root map names the slot.
+    fn reference(&self, depth: usize, slot: usize) -> Ref;
+
     /// The bytes in use and their limit.
     fn usage(&self) -> (usize, usize);
 }
@@ -139,6 +142,7 @@ impl ThreadFrames {
         fn callee(&Self) -> Option<MethodRef>;
         fn charge_native(&mut Self, bytes: usize) -> Result<(), StackOverflowError>;
         fn visit(&mut Self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
+        fn reference(&Self, depth: usize, slot: usize) -> Ref;
         fn usage(&Self) -> (usize, usize);
     }
 }

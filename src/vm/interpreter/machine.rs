@@ -33,6 +33,8 @@ pub enum Exit {
     Lock,
     /// Others wait for the monitor, or it is not the one that this frame entered last.
     Unlock,
+    /// The observer has asked to stop here.
+    Stop,
     /// `athrow`.
     Throw,
     NullPointer,

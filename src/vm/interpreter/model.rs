@@ -349,6 +349,13 @@ impl Frames for TypedFrames {
         self.stack.charge_native(bytes)
     }
 
+    fn reference(&self, depth: usize, slot: usize) -> Ref {
+        match self.stack.frame(depth - 1).and_then(|frame| frame.locals.iter().chain(frame.operands).nth(slot)) {
+            Some(&areas::Slot::Reference(object)) => object,
+            _ => Ref::NULL,
+        }
+    }
+
     fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()> {
         self.stack.visit_frame(depth - 1, |slot| roots[slot / 64] >> (slot % 64) & 1 == 1, visit)
     }

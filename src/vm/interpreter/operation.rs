@@ -70,6 +70,8 @@ pub enum Operation {
     Unlinked,
     /// Ends the run of the interpreter. The runtime's calls return to it.
     Leave,
+    /// Exits to the observer.
+    Stop,
     /// `a = b`
     Move(Kind),
     /// `a = b`, then `c = d`. Only the fast machine has it.

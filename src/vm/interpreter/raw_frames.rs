@@ -194,6 +194,11 @@ impl Frames for RawFrames {
         Ok(())
     }
 
+    fn reference(&self, depth: usize, slot: usize) -> Ref {
+        // SAFETY: `slot` has tested that it is in the buffer.
+        Ref(unsafe { *self.slot(depth, slot) } as u32)
+    }
+
     fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()> {
         for (word, &bits) in roots.iter().enumerate() {
             let mut bits = bits;

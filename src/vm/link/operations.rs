@@ -20,7 +20,7 @@ impl Env {
         pc: u16,
         instruction: Instruction<'_>,
     ) -> Result<(Operation, bool)> {
-        let (from, stressed) = (method.class(), self.vm.options.gc_stress.is_some());
+        let (from, stressed) = (method.class(), self.vm.options.gc_stress.is_some() || self.vm.is_watched());
         let (operation, needed) = match instruction {
             Instruction::Constant(index) | Instruction::WideConstant(index) => (self.constant(from, index)?, None),
             Instruction::GetField(index) | Instruction::PutField(index) => {

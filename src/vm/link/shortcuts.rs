@@ -11,6 +11,9 @@ use crate::vm::runtime::{Env, Result, field};
 impl Env {
     /// An operation that does what a call of `method` from a class would, if there is one.
     pub(super) fn shortcut(&mut self, from: ClassRef, method: MethodRef) -> Result<Option<Operation>> {
+        if self.vm.is_watched() && !method.class().is_boot() {
+            return Ok(None);
+        }
         if let Some(intrinsic) = intrinsic(method) {
             let value = self.field(field!("java/lang/String", "value"))?.place.offset;
             let coder = self.field(field!("java/lang/String", "coder"))?.place.offset;

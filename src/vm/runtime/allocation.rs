@@ -24,11 +24,16 @@ impl Env {
             Some(object) => object,
             None => match self.parked(|heap, vm| heap.allocate(request, vm))? {
                 Ok(object) => object,
-                Err(AllocationError::Exhausted) => return Err(Abrupt::HeapExhausted),
+                Err(AllocationError::Exhausted) => {
+                    self.vm.observer.clone().map_or(Ok(()), |observer| observer.exhausted(self))?;
+                    return Err(Abrupt::HeapExhausted);
+                }
                 Err(AllocationError::Violation(violation)) => return Err(violation.into()),
             },
         };
-        Ok(self.root(object))
+        let object = self.root(object);
+        self.vm.observer.clone().map_or(Ok(()), |observer| observer.allocated(self, object))?;
+        Ok(object)
     }
 
     pub fn collect(&mut self, scope: Scope) -> Result<()> {

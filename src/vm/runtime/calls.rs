@@ -85,7 +85,8 @@ impl Env {
         if method.flags.is_abstract() {
             return Err(raise("AbstractMethodError", format_args!("'{}'", method.signature())));
         }
-        let code = translate(method, self.vm.engine).map_err(|error| match error {
+        let stops = self.vm.observer.clone().map(|observer| observer.stops(self, method)).unwrap_or_default();
+        let code = translate(method, self.vm.engine, &stops).map_err(|error| match error {
             Untranslatable::FrameTooLarge => Abrupt::StackOverflow,
             _ => raise("InternalError", format_args!("jvmem cannot run '{}': {error}", method.signature())),
         })?;

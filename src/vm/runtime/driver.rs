@@ -99,6 +99,10 @@ impl Env {
                 }
                 self.complete(at, None)?;
             }
+            Exit::Stop => {
+                self.vm.observer.clone().map_or(Ok(()), |observer| observer.stopped(self))?;
+                self.complete(at, None)?;
+            }
             Exit::Throw => {
                 let exception = self.operand(at.op().b)?;
                 self.check_thrown(exception)?;

@@ -83,6 +83,10 @@ fn host_stack_pointer() -> usize {
     std::ptr::from_ref(std::hint::black_box(&here)).addr()
 }
 
+fn hashes(vm: &Vm, thread: &Thread) -> fastrand::Rng {
+    fastrand::Rng::with_seed(vm.options.seed ^ u64::from(thread.id) << 32)
+}
+
 impl Env {
     /// Starts running on a host thread that has a stack of `host_stack` bytes.
     #[allow(unsafe_code)]
@@ -104,12 +108,19 @@ impl Env {
             turn: 0,
             steps: 0,
             host_stack_floor: host_stack_pointer().saturating_sub(host_stack - HOST_STACK_MARGIN),
-            hashes: fastrand::Rng::with_seed(vm.options.seed ^ u64::from(thread.id) << 32),
+            hashes: hashes(&vm, &thread),
             raising: 0,
             deriving: Default::default(),
             thread,
             vm,
         }
+    }
+
+    /// Makes this thread's next identity hashes, its turn and the model's clock independent of the work done so far.
+    pub fn forget_start_up(&mut self) {
+        self.steps = self.turn;
+        self.vm.scheduler.round_clock();
+        self.hashes = hashes(&self.vm, &self.thread).fork();
     }
 
     /// The heap, for calls that move nothing.

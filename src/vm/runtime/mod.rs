@@ -26,6 +26,7 @@ mod throwing;
 mod value;
 
 pub use super::interpreter::ThreadFrames;
+pub use super::translate::Stops;
 pub use abrupt::{Abrupt, Result, raise};
 pub use backtrace::{Activation, Backtrace};
 pub use env::{Env, Stacks};

@@ -6,7 +6,9 @@ use super::state::FIRST_UNLOADING;
 use super::{Stacks, ThreadFrames, Vm};
 use crate::Checked;
 use crate::memory::{Collection, Ref, Roots, Scope, ShapeId};
-use crate::vm::translate::root_map;
+use crate::vm::interpreter::Position;
+use crate::vm::meta::Slot;
+use crate::vm::translate::{SlotSet, root_map};
 
 type Visit<'a> = &'a mut dyn FnMut(Ref) -> Ref;
 
@@ -14,6 +16,12 @@ fn update(root: &mut Ref, visit: Visit<'_>) {
     if !root.is_null() {
         *root = visit(*root);
     }
+}
+
+fn roots_at(position: Position, callee_overlaps: bool) -> SlotSet {
+    // Arguments belong to the callee, which may have overwritten them.
+    let limit = if callee_overlaps { position.op().b.into() } else { usize::MAX };
+    root_map(position.method, position.index, limit)
 }
 
 /// `Class` objects, loaders and modules have one place each, which `weak` updates. `strong` only keeps them alive.
@@ -49,6 +57,7 @@ impl Roots for Vm {
     fn weak(&self, scope: Scope, survivor: &mut dyn FnMut(Ref) -> Option<Ref>) {
         self.strings.lock().update(scope, survivor);
         self.monitors.lock().update(survivor);
+        self.observer.iter().for_each(|observer| observer.collected(survivor));
         let dead_loaders: Vec<_> = self.loaders.lock().sweep(survivor).into_iter().collect();
         if scope == Scope::Young {
             return;
@@ -110,14 +119,24 @@ impl Stacks {
         frames.pc.check(self.native.current_method(depth).or(frames.stack.current_method()))
     }
 
+    /// Each frame, newest first, with the slots that keep an object alive.
+    pub fn frame_roots(&self) -> impl Iterator<Item = (Position, Vec<(Slot, Ref)>)> {
+        let (frames, mut callee_overlaps) = (self.frames(), false);
+        (1..=frames.depth()).rev().filter_map(move |depth| {
+            let position = frames.position(depth)?;
+            let roots = roots_at(position, std::mem::replace(&mut callee_overlaps, !position.is_entry));
+            let slots = (0..64 * roots.len()).filter(|slot| roots[slot / 64] >> (slot % 64) & 1 == 1);
+            let held = slots.map(|slot| (slot as Slot, frames.reference(depth, slot)));
+            Some((position, held.filter(|(_, object)| !object.is_null()).collect()))
+        })
+    }
+
     fn visit(&mut self, scope: Scope, visit: Visit<'_>) -> Checked<()> {
         let frames = self.frames_mut();
         let mut callee_overlaps = false;
         for depth in (1..=frames.depth()).rev() {
             let Some(position) = frames.position(depth) else { continue };
-            // Arguments belong to the callee, which may have overwritten them.
-            let limit = if callee_overlaps { position.op().b.into() } else { usize::MAX };
-            frames.visit(depth, &root_map(position.method, position.index, limit), visit)?;
+            frames.visit(depth, &roots_at(position, callee_overlaps), visit)?;
             callee_overlaps = !position.is_entry;
             if scope != Scope::Young && !position.method.class().is_immortal() {
                 visit(position.method.class().mirror.get());

@@ -13,6 +13,8 @@ pub type Time = u64;
 
 /// The model's time for one instruction.
 const INSTRUCTION: Time = 10;
+/// The instructions in a turn, if there is no seed.
+const LONG_TURN: u32 = 1 << 23;
 /// Reading the model's clock takes time too, so that two readings differ.
 const CLOCK_READING: Time = 100;
 /// The model's runs all start at 2025-01-01T00:00:00Z.
@@ -36,7 +38,8 @@ pub enum Scheduler {
 }
 
 pub struct Baton {
-    random: fastrand::Rng,
+    /// `None` if the threads take long turns in order.
+    random: Option<fastrand::Rng>,
     now: Time,
     threads: Vec<Waiter>,
     holder: Option<Arc<Seat>>,
@@ -58,8 +61,9 @@ impl Scheduler {
         Scheduler::Parallel { start: Instant::now(), origin }
     }
 
-    pub fn seeded(seed: u64) -> Scheduler {
-        let random = fastrand::Rng::with_seed(seed);
+    /// Without a seed the threads take long turns in order, so that a few more instructions seldom change the schedule.
+    pub fn seeded(seed: Option<u64>) -> Scheduler {
+        let random = seed.map(fastrand::Rng::with_seed);
         Scheduler::Baton(Mutex::new(Baton { random, now: 0, threads: Vec::new(), holder: None, released: false }))
     }
 
@@ -100,9 +104,10 @@ impl Scheduler {
         if baton.pass().is_ok() {
             await_turn(&mut baton, seat);
         }
+        let Some(random) = &mut baton.random else { return LONG_TURN };
         // Short turns find races; long ones keep the cost of switching host threads down.
-        let longest = if baton.random.u8(..4) == 0 { 32 } else { 8192 };
-        baton.random.u32(1..=longest)
+        let longest = if random.u8(..4) == 0 { 32 } else { 8192 };
+        random.u32(1..=longest)
     }
 
     /// Waits for `unpark` or the deadline. It may also return for no reason.
@@ -135,6 +140,14 @@ impl Scheduler {
         match self {
             Scheduler::Parallel { .. } => _ = seat.signal.notify_one(),
             Scheduler::Baton(baton) => baton.lock().update(seat, false, None),
+        }
+    }
+
+    /// Moves the model's clock on to a whole second.
+    pub fn round_clock(&self) {
+        if let Scheduler::Baton(baton) = self {
+            let mut baton = baton.lock();
+            baton.now = (baton.now + 1).next_multiple_of(1_000_000_000);
         }
     }
 
@@ -198,7 +211,7 @@ impl Baton {
         }
     }
 
-    /// Gives the baton to a random thread that can run. If none can, time jumps to the first deadline.
+    /// Gives the baton to a random thread that can run, or to the next. If none can, time jumps to the first deadline.
     fn pass(&mut self) -> Result<(), Deadlock> {
         if self.released {
             return Ok(());
@@ -212,8 +225,14 @@ impl Baton {
                 waiter.parked = false;
             }
         }
+        if self.random.is_none()
+            && let Some(holder) = self.threads.iter().position(|waiter| self.is_held_by(&waiter.seat))
+        {
+            self.threads[holder..].rotate_left(1);
+        }
         let ready = || self.threads.iter().filter(|waiter| !waiter.parked);
-        let next = ready().nth(self.random.u32(..ready().count() as u32) as usize).ok_or(Deadlock)?;
+        let choice = self.random.as_mut().map_or(0, |random| random.u32(..ready().count() as u32));
+        let next = ready().nth(choice as usize).ok_or(Deadlock)?;
         next.seat.signal.notify_one();
         self.holder = Some(next.seat.clone());
         Ok(())

@@ -22,7 +22,8 @@ use crate::memory::{Ref, ShapeId};
 use crate::vm::escape::Placements;
 use crate::vm::interpreter::{Engine, Operation};
 use crate::vm::library::Library;
-use crate::vm::meta::{Builder, Class, ClassRef, ClassTable, Link};
+use crate::vm::meta::{Builder, Class, ClassRef, ClassTable, Link, MethodRef};
+use crate::vm::translate::Stops;
 use crate::vm::{Ending, Options, StartError};
 
 pub enum SomeHeap {
@@ -41,6 +42,36 @@ pub trait Observer: Send + Sync {
     fn exiting(&self, _env: &mut Env) -> Result<()> {
         Ok(())
     }
+
+    /// Whether it must see every allocation and every call, which then take the slow way.
+    ///
+    /// Unless a seed is given, the threads of the model then run in order.
+    fn watches(&self) -> bool {
+        false
+    }
+
+    /// Where a method that is about to be translated is to call [`Observer::stopped`].
+    fn stops(&self, _env: &mut Env, _method: MethodRef) -> Stops {
+        Stops::default()
+    }
+
+    /// The top frame has come to a stop.
+    fn stopped(&self, _env: &mut Env) -> Result<()> {
+        Ok(())
+    }
+
+    /// The runtime has allocated an object.
+    fn allocated(&self, _env: &mut Env, _object: Obj) -> Result<()> {
+        Ok(())
+    }
+
+    /// An allocation has failed for good, and an OutOfMemoryError is about to be thrown.
+    fn exhausted(&self, _env: &mut Env) -> Result<()> {
+        Ok(())
+    }
+
+    /// A collection says where each object is now, if it survives.
+    fn collected(&self, _survivor: &mut dyn FnMut(Ref) -> Option<Ref>) {}
 }
 
 /// Reference objects that the library's handler thread has yet to take.
@@ -123,6 +154,8 @@ impl Vm {
         let class_file = ClassFile::parse(class_file, ParseOptions::TRUSTED).map_err(|_| damaged())?;
         let builder = Builder::new(format, settings.contention, &class_file);
         let engine = Engine::new(options.checked, format);
+        let is_watched = observer.as_ref().is_some_and(|observer| observer.watches());
+        let seed = Some(options.seed).filter(|&seed| seed != 0 || !is_watched);
         Ok(Vm {
             format,
             engine,
@@ -146,7 +179,7 @@ impl Vm {
             initialization_waiters: Mutex::default(),
             natives,
             placements: Mutex::default(),
-            scheduler: if options.checked { Scheduler::seeded(options.seed) } else { Scheduler::parallel() },
+            scheduler: if options.checked { Scheduler::seeded(seed) } else { Scheduler::parallel() },
             threads: Mutex::default(),
             monitors: Mutex::default(),
             pending: Mutex::default(),
@@ -172,6 +205,11 @@ impl Vm {
     #[inline]
     pub fn is_embedded(&self) -> bool {
         matches!(self.library, Library::Embedded(_))
+    }
+
+    /// Whether an observer [watches](Observer::watches).
+    pub fn is_watched(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.watches())
     }
 
     #[inline]

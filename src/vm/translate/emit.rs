@@ -9,24 +9,35 @@ use crate::classfile::{BinaryOp, Condition, Constant, Instruction, InvokeKind, S
 use crate::vm::interpreter::{Bits, Engine, Operation, Shuffle, Source};
 use crate::vm::meta::{Code, MethodRef, Site, Slot, is_signature_polymorphic_class};
 
+/// Where a method exits to an observer.
+#[derive(Default)]
+pub struct Stops {
+    /// Once in each call, before any instruction.
+    pub entry: bool,
+    /// Before the instructions at these pcs.
+    pub before: Vec<u32>,
+}
+
 /// Translates a method that has code, and that is verified or trusted.
-pub fn translate(method: MethodRef, engine: Engine) -> Result<Code, Untranslatable> {
+pub fn translate(method: MethodRef, engine: Engine, stops: &Stops) -> Result<Code, Untranslatable> {
     let code = method.declared.code().ok_or(Untranslatable::Malformed)?;
     let graph = Graph::new(method.declared.class(), &code)?;
     let argument_slots = method.argument_kinds().map(Kind::slots).sum();
     let (locals, operands) = frame_size(method, &graph, argument_slots, (code.max_locals, code.max_stack))?;
+    // A folded instruction has no operation to stop before.
+    let fold = engine.folds() && stops.before.is_empty();
     let mut emitter = Emitter {
         method,
         graph: &graph,
-        fold: engine.folds(),
+        fold,
         locals,
         uses_monitors: method.flags.is_synchronized()
             || graph.steps.iter().any(|step| step.instruction == Instruction::MonitorEnter),
         node: 0,
         stack: Vec::new(),
-        drafts: Drafts::new(graph.nodes.len(), engine.folds()),
+        drafts: Drafts::new(graph.nodes.len(), fold),
     };
-    emitter.method();
+    emitter.method(stops);
 
     let drafts = emitter.drafts;
     let copies = (0..graph.nodes.len() as u32).step_by(graph.steps.len());
@@ -91,11 +102,14 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    fn method(&mut self) {
+    fn method(&mut self, stops: &Stops) {
         match (self.method.flags.is_synchronized(), self.method.is_static()) {
             (true, true) => self.emit(Operation::MonitorEnterClass(self.method.class()), []),
             (true, false) => self.emit(Operation::MonitorEnter, [0, 0]),
             (false, _) => {}
+        }
+        if stops.entry {
+            self.emit(Operation::Stop, []);
         }
         self.drafts.label(0);
         while let Some(node) = self.graph.nodes.get(self.node as usize) {
@@ -104,6 +118,9 @@ impl Emitter<'_> {
                     self.stack.clear();
                     self.stack.resize(depth.into(), Operand::InPlace);
                     self.drafts.label(self.node);
+                }
+                if stops.before.contains(&self.graph.step(self.node).pc) {
+                    self.emit(Operation::Stop, []);
                 }
                 self.instruction();
                 self.fall_through();

@@ -10,6 +10,6 @@ mod flow;
 mod roots;
 mod subroutines;
 
-pub use emit::translate;
+pub use emit::{Stops, translate};
 pub use flow::{Graph, Untranslatable};
-pub use roots::root_map;
+pub use roots::{SlotSet, root_map};
