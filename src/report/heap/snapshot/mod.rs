@@ -34,7 +34,7 @@ const ALL_ROOTS: &str = "*";
 /// use jvmem::report::heap::{Request, Snapshot};
 /// use jvmem::vm::Options;
 ///
-/// let demo = embedded::demos().iter().find(|demo| demo.name == "New").unwrap();
+/// let demo = embedded::demos().iter().find(|demo| demo.name == "new").unwrap();
 /// let snapshot = Snapshot::take(Options::demo(demo), &Request::default())?;
 /// assert_eq!(snapshot.objects_of("Point"), 1);
 /// assert_eq!(snapshot.to_string().parse::<Snapshot>().as_ref(), Ok(&snapshot));
