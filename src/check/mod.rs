@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 pub mod conform;
+pub mod crosscheck;
+pub mod generate;
 pub mod graph;
 pub mod heap_driver;
 pub mod loader_properties;

@@ -2,9 +2,11 @@
 
 mod common;
 mod conform;
+mod crosscheck;
 mod demo;
 mod diff;
 mod explain;
+mod r#gen;
 mod inspect;
 mod layout;
 mod run;
@@ -33,6 +35,8 @@ enum Command {
     Snapshot(snapshot::Snapshot),
     Inspect(inspect::Inspect),
     Diff(diff::Diff),
+    Gen(r#gen::Gen),
+    Crosscheck(crosscheck::Crosscheck),
     Explain(explain::Explain),
 }
 
@@ -47,6 +51,8 @@ pub fn main() -> ExitCode {
         Command::Snapshot(command) => command.execute(),
         Command::Inspect(command) => command.execute(),
         Command::Diff(command) => command.execute(),
+        Command::Gen(command) => command.execute(),
+        Command::Crosscheck(command) => command.execute(),
         Command::Explain(command) => command.execute(),
     };
     outcome.unwrap_or_else(common::Failure::report)

@@ -2,6 +2,7 @@
 #![cfg(feature = "jvm")]
 
 mod conform;
+mod crosscheck;
 mod demos;
 mod heap_review;
 mod heaps_agree;
