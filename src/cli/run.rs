@@ -58,7 +58,7 @@ impl Run {
             report |= option == "--report";
             option == "--report"
         })?;
-        exit_code(vm::run_observed(options, report.then(crate::report::areas::at_exit)))
+        exit_code(vm::run_observed(Options { signals: true, ..options }, report.then(crate::report::areas::at_exit)))
     }
 }
 

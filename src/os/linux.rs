@@ -101,6 +101,7 @@ pub struct Process {
     /// In milliseconds since 1970.
     pub started: i64,
     pub cpu_nanos: i64,
+    pub virtual_bytes: i64,
 }
 
 impl Process {
@@ -116,6 +117,7 @@ impl Process {
         let ticks = rustix::param::clock_ticks_per_second() as i64;
         Some(Process {
             parent: field(4)?,
+            virtual_bytes: field(23)?,
             started: booted * 1000 + field(22)? * 1000 / ticks,
             cpu_nanos: (field(14)? + field(15)?) * (1_000_000_000 / ticks),
         })

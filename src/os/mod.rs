@@ -6,6 +6,11 @@ pub mod memory;
 pub mod file;
 
 #[cfg(feature = "jvm")]
+mod signal;
+#[cfg(feature = "jvm")]
+pub use signal::is_ignored;
+
+#[cfg(feature = "jvm")]
 mod system;
 #[cfg(feature = "jvm")]
 pub use system::{physical_memory, processors, system_name, system_version};

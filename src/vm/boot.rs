@@ -74,7 +74,7 @@ impl Env {
     }
 
     /// Makes a `Thread` object for this thread. Its constructor expects it to be the current one already.
-    fn become_thread(&mut self, group: Option<Obj>, name: &str) -> Result<()> {
+    pub(super) fn become_thread(&mut self, group: Option<Obj>, name: &str) -> Result<()> {
         let constructor = match group {
             Some(_) => self.method(method!(THREAD, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"))?,
             None => self.method(method!(THREAD, "<init>", "(Ljava/lang/String;)V"))?,

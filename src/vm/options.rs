@@ -55,6 +55,8 @@ pub struct Options {
     pub command_line: Vec<String>,
     /// Where the program's output goes.
     pub console: Console,
+    /// Whether the program gets the process's signals, so that Ctrl-C runs its shutdown hooks.
+    pub signals: bool,
 
     /// `-Xmx`. The default is a quarter of the host's memory, and 2 GiB in the model.
     pub max_heap: Option<usize>,
@@ -112,6 +114,7 @@ impl Options {
             preview: false,
             command_line: Vec::new(),
             console: Console::default(),
+            signals: false,
             max_heap: None,
             initial_heap: None,
             young_heap: None,

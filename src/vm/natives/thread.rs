@@ -42,7 +42,7 @@ fn interrupt(env: &mut Env, this: Obj) -> Result<()> {
     Ok(())
 }
 
-fn all_threads(env: &mut Env) -> Result<Obj> {
+pub fn all_threads(env: &mut Env) -> Result<Obj> {
     let objects = env.stop_world(|_, vm| {
         let threads = vm.threads.lock().all();
         threads.iter().map(|thread| thread.stacks.lock().object).collect::<Vec<_>>()

@@ -62,6 +62,14 @@ impl Monitors {
     }
 }
 
+impl super::Vm {
+    /// The object whose monitor a thread is queued to enter, or waits on.
+    pub fn monitor_awaited_by(&self, thread: &Arc<Thread>) -> Option<Ref> {
+        let monitors = self.monitors.lock();
+        monitors.wanted_by(thread).or_else(|| monitors.0.keys().copied().find(|&key| monitors.is_waiting(key, thread)))
+    }
+}
+
 impl Env {
     pub fn holds_lock(&self, object: Obj) -> Result<bool> {
         Ok(self.stacks.locks.owns(self.raw(object)?))

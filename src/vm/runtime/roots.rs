@@ -89,6 +89,7 @@ impl Roots for Vm {
         if let Some(handler) = pending.handler.take_if(|_| !references.is_empty()) {
             self.scheduler.unpark(&handler.seat);
         }
+        self.remember(*collection);
         if self.options.log_gc {
             let number = self.collections.fetch_add(1, Ordering::Relaxed);
             self.options.console.log_collection(self.scheduler.now(), number, collection);

@@ -47,7 +47,9 @@ pub enum Status {
 #[derive(Default)]
 pub struct Registry {
     threads: BTreeMap<u32, Arc<Thread>>,
-    started: u32,
+    pub started: u32,
+    /// The most that there have been at once.
+    pub peak: usize,
     /// The main thread, once it only waits for the others.
     last: Option<Arc<Thread>>,
 }
@@ -84,6 +86,7 @@ impl Vm {
         let thread =
             Arc::new(Thread { id: registry.started, name, daemon, stacks, tlab: OnceLock::new(), seat, permit });
         registry.threads.insert(thread.id, thread.clone());
+        registry.peak = registry.peak.max(registry.threads.len());
         Ok(thread)
     }
 
@@ -158,6 +161,11 @@ impl Env {
 
     pub fn set_status(&mut self, status: Status) -> Result<()> {
         self.scope(|env| env.current_thread().map_or(Ok(()), |thread| env.set_status_of(thread, status)))
+    }
+
+    pub fn status_of(&mut self, thread: Obj) -> Result<i32> {
+        let (holder, key) = self.holder(thread, held!("threadStatus"))?;
+        self.get(holder, key)
     }
 
     pub(super) fn set_status_of(&mut self, thread: Obj, status: Status) -> Result<()> {

@@ -182,6 +182,10 @@ pub fn get(vm: &Vm, number: i32) -> Host<Arc<Open>> {
     vm.state::<Descriptors>().0.lock().get(number as usize).cloned().flatten().ok_or(Errno::BADF)
 }
 
+pub fn count(vm: &Vm) -> usize {
+    vm.state::<Descriptors>().0.lock().iter().flatten().count()
+}
+
 pub fn close(vm: &Vm, number: i32) -> Host<()> {
     let open = vm.state::<Descriptors>().0.lock().get_mut(number as usize).and_then(Option::take);
     if open.ok_or(Errno::BADF)?.source == Source::Inside {

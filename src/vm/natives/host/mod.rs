@@ -7,17 +7,22 @@ mod handles;
 mod image;
 #[cfg(target_os = "linux")]
 mod linux;
+mod management;
+mod signals;
 mod streams;
 mod unsupported;
 mod waiting;
 mod zip;
 
-use crate::vm::runtime::{Env, NativeClass, native};
+use crate::vm::runtime::NativeClass;
 
 pub const NATIVES: &[&[NativeClass]] = &[
-    &[NativeClass("jdk/internal/misc/Signal", &[native!("findSignal0", |_: &mut Env| Ok(-1))])],
     files::NATIVES,
     image::NATIVES,
+    management::memory::NATIVES,
+    management::runtime::NATIVES,
+    management::threads::NATIVES,
+    signals::NATIVES,
     streams::NATIVES,
     unsupported::NATIVES,
     zip::NATIVES,

@@ -37,7 +37,10 @@ pub const NATIVES: &[NativeClass] = &[
                 function: inflate,
             },
             native!("getAdler", |_: &mut Env, this: Held<Inflater>| Ok(this.0.lock().adler as i32)),
-            native!("reset", |_: &mut Env, this: Held<Inflater>| Ok(this.0.lock().reset())),
+            native!("reset", |_: &mut Env, this: Held<Inflater>| {
+                this.0.lock().reset();
+                Ok(())
+            }),
             native!("end", Held::<Inflater>::remove),
         ],
     ),
@@ -51,7 +54,10 @@ pub const NATIVES: &[NativeClass] = &[
                 function: deflate,
             },
             native!("getAdler", |_: &mut Env, this: Held<Deflater>| Ok(this.0.lock().adler as i32)),
-            native!("reset", |_: &mut Env, this: Held<Deflater>| Ok(this.0.lock().reset())),
+            native!("reset", |_: &mut Env, this: Held<Deflater>| {
+                this.0.lock().reset();
+                Ok(())
+            }),
             native!("end", Held::<Deflater>::remove),
         ],
     ),

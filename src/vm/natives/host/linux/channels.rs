@@ -39,16 +39,20 @@ pub const NATIVES: &[NativeClass] = &[
             native!("iovMax", |_: &mut Env| Ok(1024)),
             native!("writevMax", |_: &mut Env| Ok(i64::from(i32::MAX))),
             native!("makePipe", make_pipe),
-            native!("configureBlocking", |_: &mut Env, File(file), blocking| Ok(file
-                .blocking
-                .store(blocking, Ordering::Relaxed))),
+            native!("configureBlocking", |_: &mut Env, File(file), blocking| {
+                file.blocking.store(blocking, Ordering::Relaxed);
+                Ok(())
+            }),
         ],
     ),
     NativeClass(
         "sun/nio/ch/NativeThread",
         &[
             native!("current|current0", |env: &mut Env| Ok(i64::from(env.thread.id))),
-            native!("signal|signal0", |env: &mut Env, thread: i64| Ok(interrupt(&env.vm, thread as u32))),
+            native!("signal|signal0", |env: &mut Env, thread: i64| {
+                interrupt(&env.vm, thread as u32);
+                Ok(())
+            }),
             native!("supportPendingSignals0", |_: &mut Env| Ok(false)),
         ],
     ),

@@ -92,9 +92,10 @@ pub const NATIVES: &[NativeClass] = &[
             native!("inotifyRmWatch", |_: &mut Env, Numbered(watcher), watch| Ok(inotify::remove_watch(
                 watcher, watch
             ))),
-            native!("configureBlocking", |_: &mut Env, Numbered(file), blocking| Ok(file
-                .blocking
-                .store(blocking, Ordering::Relaxed))),
+            native!("configureBlocking", |_: &mut Env, Numbered(file), blocking| {
+                file.blocking.store(blocking, Ordering::Relaxed);
+                Ok(())
+            }),
             native!("socketpair", connect_pair),
             native!("poll", |env: &mut Env, Numbered(a), Numbered(b)| {
                 let ready = await_ready(env, &[(&a, PollFlags::IN), (&b, PollFlags::IN)], None, false)?;

@@ -4,9 +4,11 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use rustix::process::{getegid, geteuid, getgid, getuid};
+use rustix::system::{Sysinfo, sysinfo};
 
 use super::Bytes;
 use crate::os::linux::{self, Process};
+use crate::vm::natives::host::descriptors;
 use crate::vm::runtime::{Env, NativeClass, Obj, Result, class, field, native};
 
 const INFO: &str = "java/lang/ProcessHandleImpl$Info";
@@ -40,8 +42,33 @@ pub const NATIVES: &[NativeClass] = &[
             native!("waitForProcessExit0", |_: &mut Env| Ok(-2)),
         ],
     ),
+    NativeClass(
+        "com/sun/management/internal/OperatingSystemImpl",
+        &[
+            native!("initialize0", crate::vm::natives::nothing),
+            native!("getTotalMemorySize0", |_: &mut Env| Ok(crate::os::physical_memory() as i64)),
+            native!("getFreeMemorySize0", |_: &mut Env| system_bytes(|system| system.freeram as i64)),
+            native!("getTotalSwapSpaceSize0", |_: &mut Env| system_bytes(|system| system.totalswap as i64)),
+            native!("getFreeSwapSpaceSize0", |_: &mut Env| system_bytes(|system| system.freeswap as i64)),
+            native!("getCommittedVirtualMemorySize0", |_: &mut Env| own(|process| process.virtual_bytes)),
+            native!("getProcessCpuTime0", |_: &mut Env| own(|process| process.cpu_nanos)),
+            native!("getMaxFileDescriptorCount0", |_: &mut Env| Ok(super::channels::descriptor_limit())),
+            native!("getOpenFileDescriptorCount0", |env: &mut Env| Ok(descriptors::count(&env.vm) as i64)),
+            // The bean's way to say that a load is not known.
+            native!("getCpuLoad0|getProcessCpuLoad0", |_: &mut Env| Ok(-1.0)),
+        ],
+    ),
     NativeClass(INFO, &[native!("info0", describe)]),
 ];
+
+fn system_bytes(units: fn(&Sysinfo) -> i64) -> Result<i64> {
+    let system = sysinfo();
+    Ok(units(&system) * i64::from(system.mem_unit))
+}
+
+fn own(figure: fn(Process) -> i64) -> Result<i64> {
+    Ok(Process::find(std::process::id().into()).map_or(-1, figure))
+}
 
 /// Names and values in turn.
 fn environment(env: &mut Env) -> Result<Obj> {
