@@ -6,6 +6,7 @@ mod crosscheck;
 mod demos;
 mod heap_review;
 mod heaps_agree;
+mod host;
 mod launcher;
 mod layout;
 mod layout_laws;

@@ -83,15 +83,16 @@ fn deliver(vm: &Arc<Vm>, signal: i32) {
         _ => {}
     }
     let name = "Signal Dispatcher".into();
-    let thread =
-        vm.admit(Start { name, object: Ref::NULL, daemon: true, housekeeping: false, stack: vm.options.stack });
-    let spawned = vm.spawn(&thread, move |env| {
+    let run = move |env: &mut Env| {
         let outcome = dispatch(env, signal);
         if outcome.as_ref().is_err_and(|abrupt| abrupt.is_exception()) {
             by_default();
         }
         env.end_thread(outcome)
-    });
+    };
+    let thread =
+        vm.admit(Start { name, object: Ref::NULL, daemon: true, housekeeping: false, stack: vm.options.stack });
+    let spawned = thread.and_then(|thread| vm.spawn(&thread, run));
     spawned.unwrap_or_else(|_| by_default());
 }
 

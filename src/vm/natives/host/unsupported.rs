@@ -40,6 +40,8 @@ pub const NATIVES: &[NativeClass] = &[
         "java/lang/ProcessHandleImpl",
         &[native!("destroy0", |_: &mut Env| Err::<(), _>(no_processes("UnsupportedOperationException")))],
     ),
+    // An inherited channel is a socket.
+    NativeClass("sun/nio/ch/InheritedChannel", &[native!("dup", no_socket)]),
 ];
 
 fn no_socket(_: &mut Env) -> Result<()> {

@@ -56,3 +56,21 @@ fn with_high(x: f64, high: i32) -> f64 {
 fn polynomial(x: f64, coefficients: &[u64]) -> f64 {
     coefficients.iter().rev().map(|&bits| f64::from_bits(bits)).reduce(|sum, next| next + x * sum).unwrap_or(0.0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_logarithm_has_fdlibms_last_bit_where_libms_differs() {
+        assert_eq!(logarithm::log(0.6516507110157841), -0.42824657990528364);
+    }
+
+    #[test]
+    fn an_angle_of_any_size_is_reduced_to_within_a_last_bit() {
+        for x in (0..1024).map(|exponent| libm::scalbn(1.2345678912345, exponent)) {
+            assert!(circular::sin(x).to_bits().abs_diff(libm::sin(x).to_bits()) <= 1, "{x}");
+            assert!(circular::cos(x).to_bits().abs_diff(libm::cos(x).to_bits()) <= 1, "{x}");
+        }
+    }
+}

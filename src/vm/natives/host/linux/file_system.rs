@@ -158,6 +158,7 @@ pub const NATIVES: &[NativeClass] = &[
     NativeClass(
         "sun/nio/fs/LinuxNativeDispatcher",
         &[
+            native!("init", crate::vm::natives::nothing),
             // The first is only advice. Without the second the library copies through a buffer.
             native!("posix_fadvise", |_: &mut Env| Ok(0)),
             native!("directCopy0", |_: &mut Env| Ok(UNSUPPORTED)),

@@ -54,7 +54,8 @@ pub const NATIVES: &[NativeClass] = &[
     ),
 ];
 
-/// That of the current thread, the only one for which the bean says it is known. The model has just its own clock.
+/// That of the current thread, the only one for which the bean says it is known. Time in the kernel is not told
+/// apart, and the model has just its own clock.
 fn cpu_time(env: &mut Env, id: i64) -> Result<i64> {
     let current = env.current_thread().map(|thread| id_of(env, thread)).transpose()?;
     if id != 0 && Some(id) != current {
