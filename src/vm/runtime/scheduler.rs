@@ -135,6 +135,15 @@ impl Scheduler {
         Ok(())
     }
 
+    /// From now on the thread's timed waits count as a way out of a deadlock.
+    pub fn end_housekeeping(&self, seat: &Arc<Seat>) {
+        if let Scheduler::Baton(baton) = self
+            && let Some(waiter) = baton.lock().threads.iter_mut().find(|waiter| Arc::ptr_eq(&waiter.seat, seat))
+        {
+            waiter.housekeeping = false;
+        }
+    }
+
     pub fn unpark(&self, seat: &Arc<Seat>) {
         *seat.woken.lock() = true;
         match self {

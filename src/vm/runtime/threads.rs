@@ -119,6 +119,11 @@ impl Vm {
         self.scheduler.retire(&thread.seat).is_ok()
     }
 
+    /// Notes that a thread polls the host, which can end what would otherwise be a deadlock.
+    pub fn expect_input(&self, thread: &Thread) {
+        self.scheduler.end_housekeeping(&thread.seat);
+    }
+
     pub fn wake(&self, thread: &Thread) {
         self.scheduler.unpark(&thread.seat);
     }

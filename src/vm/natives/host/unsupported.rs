@@ -42,6 +42,10 @@ pub const NATIVES: &[NativeClass] = &[
     ),
     // An inherited channel is a socket.
     NativeClass("sun/nio/ch/InheritedChannel", &[native!("dup", no_socket)]),
+    NativeClass(
+        "jdk/net/LinuxSocketOptions",
+        &[native!("quickAckSupported0|keepAliveOptionsSupported0|incomingNapiIdSupported0", |_: &mut Env| Ok(false))],
+    ),
 ];
 
 fn no_socket(_: &mut Env) -> Result<()> {

@@ -82,6 +82,7 @@ fn wait(
         if inside {
             env.park(deadline)?;
         } else if env.vm.options.checked {
+            env.vm.expect_input(&env.thread);
             env.park(env.vm.scheduler.after(SLICE.as_nanos() as u64))?;
         }
     }

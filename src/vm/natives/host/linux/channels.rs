@@ -61,7 +61,9 @@ pub const NATIVES: &[NativeClass] = &[
         &[native!("init|init0", |_: &mut Env| Ok(()))],
     ),
     NativeClass(
-        "sun/nio/ch/FileDispatcherImpl|sun/nio/ch/UnixFileDispatcherImpl|sun/nio/ch/UnixDispatcher",
+        // On JDK 25 a pipe has the dispatcher of sockets.
+        "sun/nio/ch/FileDispatcherImpl|sun/nio/ch/UnixFileDispatcherImpl|sun/nio/ch/UnixDispatcher|\
+         sun/nio/ch/SocketDispatcher",
         &[
             native!("read0", |env: &mut Env, File(file), address, size: i32| read_status(read_direct(
                 env,

@@ -1,7 +1,6 @@
 //! Memory pools and collectors. The heap is one pool, and the method area is the other.
 
 use super::read_only;
-use crate::vm::meta::MethodRef;
 use crate::vm::natives::nothing;
 use crate::vm::runtime::{
     Env, FromJava, History, IntoJava, NativeClass, Obj, Result, Series, Value, class, field, method, native,
@@ -193,12 +192,11 @@ fn last_collection(
     let times = [end.saturating_sub(collection.pause.as_nanos() as u64), end];
     let ([start, end], [before, after]) =
         (times.map(|nanos| Value::Long(nanos as i64 / 1_000_000)), usages.map(Value::from));
-    // Only some releases' constructor takes the builder.
-    let class = env.class(class!("com/sun/management/GcInfo"))?;
-    let is_wanted =
-        |method: &MethodRef| method.name() == "<init>" && method.descriptor().as_bytes().starts_with(b"(JJJ");
-    let Some(constructor) = class.methods().iter().find(is_wanted) else { return Ok(None) };
-    let arguments = [(count as i64).into(), start, end, before, after, extras, builder.into()];
-    let arguments: Vec<_> = arguments.into_iter().take(constructor.argument_kinds().count() - 1).collect();
-    env.construct_with(constructor, &arguments).map(Some)
+    let constructor = method!(
+        "com/sun/management/GcInfo",
+        "<init>",
+        "(Lcom/sun/management/internal/GcInfoBuilder;JJJ\
+         [Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"
+    );
+    env.construct(constructor, &[builder.into(), (count as i64).into(), start, end, before, after, extras]).map(Some)
 }
