@@ -1,4 +1,4 @@
-//! The sine, the cosine, and the angle of a point.
+//! The sine, the cosine, the tangent, and the angle of a point.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
@@ -15,6 +15,26 @@ const COSINE: [u64; 6] = [
     0xBE92_7E4F_809C_52AD,
     0x3E21_EE9E_BDB4_B1C4,
     0xBDA8_FAE9_BE88_38D4,
+];
+const TANGENT_CUBIC: f64 = f64::from_bits(0x3FD5_5555_5555_5563);
+/// Every other term after the cubic, and those between them.
+const TANGENT: [[u64; 6]; 2] = [
+    [
+        0x3FC1_1111_1110_FE7A,
+        0x3F96_64F4_8406_D637,
+        0x3F6D_6D22_C956_0328,
+        0x3F43_44D8_F2F2_6501,
+        0x3F14_7E88_A037_92A6,
+        0xBEF3_75CB_DB60_5373,
+    ],
+    [
+        0x3FAB_A1BA_1BB3_41FE,
+        0x3F82_26E3_E96E_8493,
+        0x3F57_DBC8_FEE0_8315,
+        0x3F30_26F7_1A8D_1068,
+        0x3F12_B80F_32F0_A7E9,
+        0x3EFB_2A70_74BF_7AD4,
+    ],
 ];
 /// What `PI` lacks of π.
 const PI_TAIL: f64 = f64::from_bits(0x3CA1_A626_3314_5C07);
@@ -60,6 +80,40 @@ fn small_cosine(x: f64, tail: f64) -> f64 {
     };
     let square = x * x;
     (1.0 - shift) - ((0.5 * square - shift) - (square * (square * polynomial(square, &COSINE)) - x * tail))
+}
+
+pub fn tan(x: f64) -> f64 {
+    if !x.is_finite() {
+        return f64::NAN;
+    }
+    let (quarters, head, tail) = if high(x) <= EIGHTH_TURN { (0, x, 0.0) } else { reduce(x) };
+    let (is_odd, sign) = (quarters & 1 != 0, head.signum());
+    if high(head) < 0x3E30_0000 {
+        return if is_odd { negative_reciprocal(head, tail) } else { head };
+    }
+    // Near π/4 the series is summed for the distance from there.
+    let is_steep = high(head) >= 0x3FE5_9428;
+    let (x, tail) =
+        if is_steep { ((FRAC_PI_4 - sign * head) + (PI_TAIL / 4.0 - sign * tail), 0.0) } else { (head, tail) };
+    let square = x * x;
+    let (cube, [odd, even]) = (square * x, TANGENT.map(|terms| polynomial(square * square, &terms)));
+    let rest = (tail + square * (cube * (odd + square * even) + tail)) + TANGENT_CUBIC * cube;
+    let (sum, one) = (x + rest, if is_odd { -1.0 } else { 1.0 });
+    if is_steep {
+        sign * (one - 2.0 * (x - (sum * sum / (sum + one) - rest)))
+    } else if is_odd {
+        negative_reciprocal(x, rest)
+    } else {
+        sum
+    }
+}
+
+/// -1 / (head + tail), corrected by products of halves, which are exact.
+fn negative_reciprocal(head: f64, tail: f64) -> f64 {
+    let upper_half = |x: f64| f64::from_bits(x.to_bits() >> 32 << 32);
+    let (sum, estimate) = (upper_half(head + tail), -1.0 / (head + tail));
+    let short = upper_half(estimate);
+    short + estimate * ((1.0 + short * sum) + short * (tail - (sum - head)))
 }
 
 pub fn atan2(y: f64, x: f64) -> f64 {

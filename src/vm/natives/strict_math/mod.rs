@@ -25,7 +25,7 @@ pub const NATIVES: &[NativeClass] = &[NativeClass(
     &[
         unary!("sin", circular::sin),
         unary!("cos", circular::cos),
-        unary!("tan", libm::tan),
+        unary!("tan", circular::tan),
         unary!("asin", libm::asin),
         unary!("acos", libm::acos),
         unary!("atan", libm::atan),
