@@ -64,9 +64,11 @@ fn start_time(env: &mut Env) -> Result<i64> {
     Ok(*env.vm.state::<StartTime>().0.get_or_init(|| env.vm.scheduler.date().as_millis() as i64 - uptime(env)))
 }
 
+/// Array classes are made, not loaded.
 fn loaded_classes(env: &mut Env) -> Result<i64> {
     let area = env.vm.method_area.lock();
-    Ok(area.class_count() as i64 + area.unloaded_count() as i64)
+    let loaded = area.classes().iter().filter(|class| !class.name.starts_with(b"[")).count();
+    Ok(loaded as i64 + area.unloaded_count() as i64)
 }
 
 /// The `-XX` options that libraries read to work out sizes and limits.
