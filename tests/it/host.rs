@@ -43,7 +43,7 @@ fn sockets_and_processes_fail_with_a_message_that_says_why() {
         r#"for (var attempt : java.util.List.<java.util.concurrent.Callable<Object>>of(
                 java.nio.channels.SocketChannel::open, java.nio.channels.ServerSocketChannel::open,
                 java.nio.channels.DatagramChannel::open, () -> new java.net.Socket().getTcpNoDelay(),
-                () -> java.net.InetAddress.getByName("localhost"), () -> new ProcessBuilder("true").start())) {
+                () -> java.net.InetAddress.getByName("name.invalid"), () -> new ProcessBuilder("true").start())) {
             try { attempt.call(); } catch (java.io.IOException e) { System.out.println(e.getMessage()); }
         }"#,
     );
