@@ -120,7 +120,7 @@ impl Stacks {
         frames.pc.check(self.native.current_method(depth).or(frames.stack.current_method()))
     }
 
-    /// Each frame, newest first, with the slots that keep an object alive.
+    /// Each frame, newest first, with the slots that keep a heap object alive.
     pub fn frame_roots(&self) -> impl Iterator<Item = (Position, Vec<(Slot, Ref)>)> {
         let (frames, mut callee_overlaps) = (self.frames(), false);
         (1..=frames.depth()).rev().filter_map(move |depth| {
@@ -128,7 +128,10 @@ impl Stacks {
             let roots = roots_at(position, std::mem::replace(&mut callee_overlaps, !position.is_entry));
             let slots = (0..64 * roots.len()).filter(|slot| roots[slot / 64] >> (slot % 64) & 1 == 1);
             let held = slots.map(|slot| (slot as Slot, frames.reference(depth, slot)));
-            Some((position, held.filter(|(_, object)| !object.is_null()).collect()))
+            Some((
+                position,
+                held.filter(|&(_, object)| !object.is_null() && self.frame_object(object).is_none()).collect(),
+            ))
         })
     }
 
