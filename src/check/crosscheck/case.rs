@@ -43,6 +43,7 @@ impl<'a> Arbitrary<'a> for Settings {
             &["", "--allocator=free-list"],
             &["", "--references=handles"],
             &["", "--native-stack=separate"],
+            &["", "--stack-allocation"],
             &["", "", "--stack-allocation"],
             &["", "", COMPACT, "-XX:-UseCompressedClassPointers"],
             &["", "", "-XX:-UseCompressedOops"],
