@@ -1,4 +1,11 @@
 //! An executable model of the JVM's memory.
+//!
+//! - [`areas`] has the seven run-time areas as checked types. A broken invariant is a [`Violation`] of a [`Rule`].
+//! - [`gc`] is an optimized, parallel, generational heap for any runtime.
+//! - [`memory`] is the interface that the two heaps share, and [`layout`] says where HotSpot puts each byte.
+//!
+//! Those build with `default-features = false`. The default feature `jvm` adds class files, the verifier, the two
+//! machines that run Java programs (`vm`), and the checks that compare them (`check`).
 
 mod kind;
 mod rule;
