@@ -1,8 +1,10 @@
 //! `jvmem run`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use super::common::{Failure, Outcome};
+use crate::report::run::Watch;
 use crate::vm::{self, Ending, Options, RunError};
 
 /// The exit status after a Violation: `EX_SOFTWARE`.
@@ -17,6 +19,7 @@ Options of java:
   -Xss SIZE                            The limit of each thread's stack [default: 1m]
   -XX:MaxMetaspaceSize=SIZE            The limit of the method area
   -XX:MaxDirectMemorySize=SIZE         The limit of direct buffers
+  -XX:+HeapDumpOnOutOfMemoryError  -XX:HeapDumpPath=FILE
   -Xlog:gc                             Log each collection on stderr
   -XX:±UseTLAB  -XX:±DisableExplicitGC  -XX:+VerifyAfterGC
   -XX:±UseCompactObjectHeaders  -XX:±UseCompressedOops  -XX:±UseCompressedClassPointers
@@ -53,12 +56,9 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let mut report = false;
-        let options = Options::parse(self.words, |option| {
-            report |= option == "--report";
-            option == "--report"
-        })?;
-        exit_code(vm::run_observed(Options { signals: true, ..options }, report.then(crate::report::areas::at_exit)))
+        let mut watch = Watch::default();
+        let options = Options::parse(self.words, |option| watch.take(option))?;
+        exit_code(vm::run_observed(Options { signals: true, ..options }, Some(Arc::new(watch))))
     }
 }
 

@@ -9,6 +9,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::common::{Failure, Outcome};
 use super::run::exit_code;
+use crate::os::file::replace;
 use crate::report::heap::{self, Recording, Request, SnapshotError};
 use crate::report::layout::printable;
 use crate::vm::Options;
@@ -158,24 +159,14 @@ fn write(options: Options, request: &Request, path: &Path, form: Form) -> Attemp
         return Err(Failure::new(format!("{}: it is a folder, or its folder does not exist", path.display())));
     }
     let saved = Recording::run(options, request).and_then(|recording| match form {
-        Form::Text => Ok(save(folder, path, recording.snapshot(request)?.to_string().as_bytes())),
-        Form::Json => Ok(save(folder, path, recording.snapshot(request)?.json().as_bytes())),
-        Form::Hprof => Ok(save(folder, path, recording.hprof())),
+        Form::Text => Ok(replace(path, recording.snapshot(request)?.to_string().as_bytes())),
+        Form::Json => Ok(replace(path, recording.snapshot(request)?.json().as_bytes())),
+        Form::Hprof => Ok(replace(path, recording.hprof())),
     });
     match saved {
         Ok(saved) => saved.map(|()| Ok(ExitCode::SUCCESS)).map_err(about(path)),
         Err(error) => Ok(Err(error)),
     }
-}
-
-/// Replaces a file all at once. A pipe or a device is written to.
-fn save(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    draft.write_all(bytes)?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
 }
 
 fn compare(options: Options, mut request: Request, path: &Path) -> Attempt {

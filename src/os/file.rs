@@ -14,3 +14,14 @@ pub fn map(path: &Path) -> io::Result<Bytes> {
     // the archives that it runs from, and build tools replace an archive by renaming, which leaves this mapping whole.
     Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?))
 }
+
+/// Replaces a file all at once, so that a failure leaves the old one whole. A pipe or a device is written to.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    io::Write::write_all(&mut draft, bytes)?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}

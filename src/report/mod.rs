@@ -3,3 +3,4 @@
 pub mod areas;
 pub mod heap;
 pub mod layout;
+pub(crate) mod run;

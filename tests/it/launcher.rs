@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use jvmem::Kind;
-use jvmem::classfile::Instruction::{Int, Return};
+use jvmem::classfile::Instruction::*;
+use jvmem::classfile::StackOp;
 
 use crate::support::{Ran, jdk_tool, jvmem, run};
 
@@ -114,4 +115,25 @@ fn a_jar_and_a_source_file_run() {
     assert_eq!(embedded(folder.path(), &["-jar", "app.jar"]).stdout, "42\n");
     let ran = run(jvmem(["run", "-ea", "-Dp=!", "Greet.java", "é"]).current_dir(&folder));
     assert!(ran.status == Some(1) && ran.stderr.contains("java.lang.AssertionError: é!"), "{ran:?}");
+}
+
+#[test]
+fn a_full_heap_is_shown_with_what_filled_it_and_dumped_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let hoard = crate::machines::program(1, |code, class| {
+        let again = code.label();
+        code.emit_all([Null, Store(Kind::Reference, 0)]).place(again);
+        code.emit_all([Int(100), NewReferenceArray(class.class("java/lang/Object")), Stack(StackOp::Dup), Int(0)]);
+        code.emit_all([Load(Kind::Reference, 0), ArrayStore(Kind::Reference), Store(Kind::Reference, 0), Goto(again)]);
+    });
+    fs::write(folder.path().join("Main.class"), hoard).unwrap();
+    let ran =
+        embedded(folder.path(), &["-Xmx2m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=full.hprof", "Main"]);
+    let (trace, advice) = ran.stderr.split_once("The heap was full").unwrap();
+    assert!(ran.status == Some(1) && trace.contains("java.lang.OutOfMemoryError: Java heap space"), "{ran:?}");
+    assert!(advice.contains("MiB") && advice.contains("java.lang.Object[]"), "{advice}");
+
+    let histogram = run(jvmem(["inspect", "--format", "tsv", "full.hprof"]).current_dir(&folder)).stdout;
+    let arrays = histogram.lines().find_map(|line| line.strip_prefix("[Ljava.lang.Object;\t")).unwrap();
+    assert!(arrays.split('\t').next().unwrap().parse::<u32>().unwrap() > 4000, "{histogram}");
 }

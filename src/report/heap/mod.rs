@@ -22,6 +22,7 @@ pub use growth::{Budget, Growth, Usage};
 pub use inspection::{Inspection, Query};
 pub use open::{Heap, OpenError};
 pub use sizes::Overrides;
+pub(crate) use snapshot::dump;
 pub use snapshot::{Point, Recording, Request, Snapshot, SnapshotError};
 
 /// Is told the name of each stage of a long job as it starts.

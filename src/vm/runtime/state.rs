@@ -38,6 +38,11 @@ pub trait Observer: Send + Sync {
         Ok(())
     }
 
+    /// An exception has left the last frame of the current thread, and is about to be reported.
+    fn uncaught(&self, _env: &mut Env, _exception: Obj) -> Result<()> {
+        Ok(())
+    }
+
     /// The program is over, and the VM is about to halt.
     fn exiting(&self, _env: &mut Env) -> Result<()> {
         Ok(())

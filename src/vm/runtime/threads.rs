@@ -216,6 +216,7 @@ impl Env {
         let this: Obj = self.current_thread().ok_or(Abrupt::Halt)?;
         if let Err(abrupt) = outcome {
             let exception = self.catch(abrupt)?;
+            self.vm.observer.clone().map_or(Ok(()), |observer| observer.uncaught(self, exception))?;
             let handled =
                 self.call::<()>(method!(THREAD, "dispatchUncaughtException"), &[this.into(), exception.into()]);
             if let Err(abrupt) = handled {

@@ -14,6 +14,7 @@ mod values;
 use std::collections::BTreeMap;
 
 pub use point::Point;
+pub(crate) use recorder::dump;
 pub use recorder::{Recording, Request, SnapshotError};
 
 use self::text::MAGIC;

@@ -94,6 +94,11 @@ impl Recording {
     }
 }
 
+/// The heap of a running VM as an hprof dump.
+pub fn dump(env: &mut Env) -> Result<bytes::Bytes> {
+    Ok(env.stop_world(|heap, vm| capture(heap, vm, &Allocations::default(), false, false))??.hprof)
+}
+
 struct Recorder {
     moment: Moment,
     stop: bool,
