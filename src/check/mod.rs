@@ -9,3 +9,4 @@ pub mod heap_driver;
 pub mod loader_properties;
 pub mod mutate;
 pub mod sample_archives;
+pub mod soundness;

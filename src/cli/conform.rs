@@ -245,7 +245,7 @@ fn draft_of(path: &Path) -> Result<tempfile::NamedTempFile, Failure> {
 }
 
 fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-    let (mut draft, mut bytes) = (draft_of(path)?, Vec::new());
-    let saved = write(&mut bytes).and_then(|()| draft.write_all(&bytes)).and_then(|()| Ok(draft.persist(path)?));
-    saved.map(drop).map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
+    let mut bytes = Vec::new();
+    let saved = write(&mut bytes).and_then(|()| crate::os::file::replace(path, &bytes));
+    saved.map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
 }

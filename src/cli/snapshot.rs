@@ -1,9 +1,8 @@
 //! `jvmem snapshot`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, io};
 
 use anstyle::{AnsiColor, Style};
 

@@ -1,4 +1,4 @@
-//! Files as memory.
+//! Maps files, and replaces them safely.
 #![allow(unsafe_code)]
 
 use std::fs::File;
@@ -21,6 +21,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return std::fs::write(path, bytes);
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Unlike the default, this leaves the file's permissions to the umask.
     let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
     io::Write::write_all(&mut draft, bytes)?;
     draft.persist(path).map(drop).map_err(|error| error.error)

@@ -1,7 +1,7 @@
 //! A program as class files: in memory, in a folder, and as text.
 
 use std::fmt::Write as _;
-use std::io::{self, Write as _};
+use std::io;
 use std::path::Path;
 
 use crate::classfile::{Bytes, ClassFile, ParseOptions};
@@ -73,12 +73,6 @@ impl Program {
 /// Writes a file whole or not at all. An error names it.
 pub(crate) fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
-    let write = || {
-        std::fs::create_dir_all(folder)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder, create)?;
-        file.write_all(bytes)?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
+    let write = || std::fs::create_dir_all(folder).and_then(|()| crate::os::file::replace(&path, bytes));
     write().map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
 }
