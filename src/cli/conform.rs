@@ -114,7 +114,7 @@ impl Conform {
             return Ok(ExitCode::SUCCESS);
         }
         // Before the run, which may take minutes, find out whether its results can be kept.
-        self.output.iter().chain(&self.save_failures).try_for_each(|path| draft_of(path).map(drop))?;
+        self.output.iter().chain(&self.save_failures).try_for_each(|path| check_writable(path))?;
         let report = self.run(&suite, &cases)?;
         // A reader that has seen enough must not turn a failure into success.
         match self.publish(&report) {
@@ -236,12 +236,10 @@ fn usable(home: &Path) -> Result<Jdk, Failure> {
     }
 }
 
-/// A file beside `path`, to take its place once it is whole.
-fn draft_of(path: &Path) -> Result<tempfile::NamedTempFile, Failure> {
-    let folder = path.parent().unwrap_or(path);
-    // Unlike the default, this leaves the file's permissions to the umask.
-    let draft = tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft));
-    draft.map_err(|error| Failure::new(format!("cannot write {}: {}", path.display(), error.kind())))
+fn check_writable(path: &Path) -> Result<(), Failure> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let probe = tempfile::tempfile_in(folder).map(drop);
+    probe.map_err(|error| Failure::new(format!("cannot write {}: {}", path.display(), error.kind())))
 }
 
 fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
