@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::common::{Failure, Outcome, nearest};
 use crate::Rule;
 use crate::check::conform::{Case, Entry, Jvm, KnownFailures, Report, Suite, Tier};
+use crate::check::crosscheck::Java;
 use crate::classpath::Jdk;
 
 const EXAMPLES: &str = "\
@@ -32,7 +33,7 @@ pub struct Conform {
 
     /// The JVM to test. It is run as `CMD [OPTIONS] -cp FOLDER Main`
     #[arg(long, value_name = "CMD", conflicts_with = "jdk")]
-    java: Option<String>,
+    java: Option<Java>,
 
     /// The JDK for the jdk tier on our machines [default: JAVA_HOME, then the java on PATH]
     #[arg(long, value_name = "HOME|embedded")]
@@ -160,12 +161,8 @@ impl Conform {
     /// The JVMs for the two lower tiers, and those for the jdk tier.
     fn jvms(&self, cases: &[&Case]) -> Result<[Vec<Jvm>; 2], Failure> {
         if let Some(command) = &self.java {
-            // The path of a program needs no quotes, whatever it holds.
-            let words = if Path::new(command).is_file() { Some(vec![command.clone()]) } else { shlex::split(command) };
-            let words = words.ok_or_else(|| Failure::new("--java: a quote is not closed"))?;
-            let (program, arguments) = words.split_first().ok_or_else(|| Failure::new("--java names no command"))?;
-            let arguments = arguments.iter().map(OsString::from).collect();
-            let jvm = Jvm { name: command.clone(), program: program.into(), arguments };
+            let arguments = command.words[1..].iter().map(OsString::from).collect();
+            let jvm = Jvm { name: command.to_string(), program: command.words[0].clone().into(), arguments };
             return Ok([vec![jvm.clone()], vec![jvm]]);
         }
         let program = std::env::current_exe()?.into_os_string();

@@ -73,7 +73,7 @@ const IGNORED: [&str; 12] = [
     "-Xverify:all",
     "-Xverify:remote",
 ];
-const IGNORED_FLAGS: [&str; 24] = [
+const IGNORED_FLAGS: &[&str] = &[
     "UseSerialGC",
     "UseParallelGC",
     "UseG1GC",
@@ -89,6 +89,7 @@ const IGNORED_FLAGS: [&str; 24] = [
     "DoEscapeAnalysis",
     "AlwaysPreTouch",
     "UsePerfData",
+    "PrintWarnings",
     "UseStringDeduplication",
     "UseTransparentHugePages",
     "OmitStackTraceInFastThrow",

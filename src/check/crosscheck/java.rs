@@ -14,7 +14,8 @@ use crate::check::generate::{Program, write_file};
 /// A command that takes `-cp DIR Main` as `java` does, with its own options.
 #[derive(Clone, Debug)]
 pub struct Java {
-    words: Vec<String>,
+    /// At least the program.
+    pub(crate) words: Vec<String>,
 }
 
 impl FromStr for Java {

@@ -129,8 +129,7 @@ impl<'a> Parser<'a> {
         let name = self.class_text(this_class);
         require!(self, !name.starts_with("["), "4.1", "Bad class name");
         if let Some(expected) = self.name.filter(|&expected| expected != name) {
-            let (first, second) = if self.options.release <= 17 { (name, expected) } else { (expected, name) };
-            return Err(self.error(ErrorKind::NoClassDefFound, "5.3.5", format!("{first} (wrong name: {second})")));
+            return Err(self.error(ErrorKind::NoClassDefFound, "5.3.5", format!("{expected} (wrong name: {name})")));
         }
 
         let has_super = self.is(super_class, tag::CLASS);

@@ -84,6 +84,8 @@ type DynamicSite = ((u16, u16), OnceLock<Result<CallSite, Failure>>);
 /// they live as long as the class and no longer.
 pub struct Constants {
     pub pool: RuntimeConstantPool<Resolved, Box<Failure>>,
+    /// Whether the class may have an `invokedynamic` or a signature-polymorphic call.
+    pub has_call_sites: bool,
     dynamic_sites: Box<[DynamicSite]>,
     mirror: &'static MirrorCell,
     /// The offset of the first of those fields, and the size of each.
@@ -123,7 +125,16 @@ impl Constants {
         // A call site has its appendix, and the member name that keeps its invoker alive.
         field_count += 2 * (invokers + dynamic_sites.len()) as u32;
         let taken = Mutex::new(Self::RESERVED);
-        Constants { pool, dynamic_sites, mirror, first_offset: offset, field_size, field_count, taken }
+        Constants {
+            pool,
+            has_call_sites: has_dynamic_sites || names_invoker_class,
+            dynamic_sites,
+            mirror,
+            first_offset: offset,
+            field_size,
+            field_count,
+            taken,
+        }
     }
 
     /// Field number `number` of those that hold objects.

@@ -32,7 +32,7 @@ pub fn translate(method: MethodRef, engine: Engine, stops: &Stops) -> Result<Cod
         fold,
         locals,
         uses_monitors: method.flags.is_synchronized()
-            || graph.steps.iter().any(|step| step.instruction == Instruction::MonitorEnter),
+            || graph.steps.iter().any(|step| matches!(step.instruction, Instruction::MonitorEnter)),
         node: 0,
         stack: Vec::new(),
         drafts: Drafts::new(graph.nodes.len(), fold),
@@ -71,7 +71,8 @@ fn frame_size(
         }
         _ => false,
     };
-    let spare = if graph.steps.iter().any(|step| is_linked(step.instruction)) { 2 } else { 0 };
+    let may_link = method.class().constants.has_call_sites;
+    let spare = if may_link && graph.steps.iter().any(|step| is_linked(step.instruction)) { 2 } else { 0 };
     let fits = |&(locals, operands): &(usize, usize)| locals + operands + spare <= usize::from(Slot::MAX);
     let size = [(declared.0.into(), declared.1.into()), needed].into_iter().find(fits);
     size.map(|(locals, operands)| (locals as u16, (operands + spare) as u16)).ok_or(Untranslatable::FrameTooLarge)

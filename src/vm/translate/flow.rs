@@ -31,6 +31,15 @@ pub struct Step<'a> {
     pub effect: Effect,
 }
 
+impl Step<'_> {
+    /// Whether it names any target. Few do, and asking for them costs more than this.
+    #[inline]
+    fn branches(&self) -> bool {
+        use Instruction::*;
+        matches!(self.instruction, If(..) | IfInts(..) | IfReferences(..) | IfNull(..) | Goto(_) | Jsr(_) | Switch(_))
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     /// The depth of the operand stack before it, if it can be reached.
@@ -49,7 +58,7 @@ pub struct Graph<'a> {
     /// The deepest that the operand stack gets.
     pub max_depth: u16,
     step_at: Vec<u32>,
-    subroutines: Option<Subroutines>,
+    subroutines: Option<Box<Subroutines>>,
 }
 
 const NO_STEP: u32 = u32::MAX;
@@ -71,11 +80,13 @@ impl<'a> Graph<'a> {
             let (start, end, target) = (graph.number(start)?, graph.number(end)?, graph.number(target)?);
             graph.handlers.push(Handler { start, end, target, catch_type });
         }
-        for step in &graph.steps {
+        let mut has_subroutines = false;
+        for step in graph.steps.iter().filter(|step| step.branches()) {
             step.instruction.targets().try_for_each(|pc| graph.number(pc).map(drop))?;
+            has_subroutines |= matches!(step.instruction, Instruction::Jsr(_));
         }
-        if graph.steps.iter().any(|step| matches!(step.instruction, Instruction::Jsr(_))) {
-            graph.subroutines = Some(Subroutines::new(&graph));
+        if has_subroutines {
+            graph.subroutines = Some(Box::new(Subroutines::new(&graph)));
         }
         graph.find_depths()?;
         Ok(graph)
@@ -86,16 +97,19 @@ impl<'a> Graph<'a> {
         self.step_at.get(pc as usize).copied().filter(|&step| step != NO_STEP).ok_or(Untranslatable::Malformed)
     }
 
+    #[inline]
     fn split(&self, node: u32) -> (u32, u32) {
         let count = self.steps.len() as u32;
         if node < count { (0, node) } else { (node / count, node % count) }
     }
 
+    #[inline]
     pub fn step(&self, node: u32) -> &Step<'a> {
         &self.steps[self.split(node).1 as usize]
     }
 
     /// The node of instruction number `step`, when control comes from `from`.
+    #[inline]
     pub fn node(&self, from: u32, step: u32) -> u32 {
         let copy = self.subroutines.as_ref().map_or(0, |subroutines| subroutines.owner(self.split(from).0, step));
         copy * self.steps.len() as u32 + step
@@ -106,6 +120,7 @@ impl<'a> Graph<'a> {
         self.node(from, self.step_at[pc as usize])
     }
 
+    #[inline]
     pub fn next(&self, from: u32) -> u32 {
         self.node(from, self.split(from).1 + 1)
     }
@@ -116,10 +131,13 @@ impl<'a> Graph<'a> {
     }
 
     /// The nodes that a node jumps to.
+    #[inline]
     pub fn jumps(&self, from: u32, mut visit: impl FnMut(u32)) {
-        match self.step(from).instruction {
+        let step = self.step(from);
+        match step.instruction {
             Instruction::Jsr(_) | Instruction::Ret(_) => visit(self.subroutine_target(from)),
-            other => other.targets().for_each(|pc| visit(self.target(from, pc))),
+            other if step.branches() => other.targets().for_each(|pc| visit(self.target(from, pc))),
+            _ => {}
         }
     }
 
@@ -151,7 +169,7 @@ impl<'a> Graph<'a> {
                 self.nodes.resize(copies * self.steps.len(), Node::default());
                 self.subroutines = Some(subroutines);
             }
-            reached.extend(self.catchers(node).map(|handler| (handler, 1, true, node)));
+            self.catchers(node).for_each(|handler| reached.push((handler, 1, true, node)));
             self.jumps(node, |target| reached.push((target, after, true, node)));
             if instruction.falls_through() {
                 if self.split(node).1 as usize + 1 == self.steps.len() {

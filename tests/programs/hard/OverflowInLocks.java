@@ -1,4 +1,4 @@
-// options: -Xss256k
+// options: -Xss256k -XX:-PrintWarnings
 // A stack overflow inside synchronized, finally, library locks and reflection leaves every lock free.
 import java.lang.reflect.InvocationTargetException;
 import java.util.concurrent.locks.ReentrantLock;
