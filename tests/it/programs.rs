@@ -120,6 +120,16 @@ fn a_seed_replays_a_race_and_another_seed_changes_it() {
 
 #[test]
 #[ignore = "needs a JDK"]
+fn an_overflow_inside_a_library_lock_leaves_it_whole() {
+    let classes = tempfile::tempdir().unwrap();
+    let program = model_program("ReservedStack", classes.path());
+    for machine in ["", "--checked"] {
+        assert_eq!(on_jvmem(&program, machine).stdout, "overflowed true, inside false\n");
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
 fn the_model_reports_a_deadlock_with_its_cycle() {
     let classes = tempfile::tempdir().unwrap();
     let ran = on_jvmem(&model_program("Deadlock", classes.path()), "--checked");

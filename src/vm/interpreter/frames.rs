@@ -10,6 +10,7 @@ use crate::{Checked, Kind};
 
 /// What a `@ReservedStackAccess` method may take beyond `-Xss`, so that an overflow does not break a lock.
 pub const STACK_RESERVE: usize = 4096;
+const RESERVE_DEPTH: usize = 32;
 
 /// Which machine the code is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +96,7 @@ pub trait Frames: Send {
     fn callee(&self) -> Option<MethodRef>;
 
     /// Says how many bytes of native frames share this stack's limit.
-    fn charge_native(&mut self, bytes: usize) -> Result<(), StackOverflowError>;
+    fn charge_native(&mut self, bytes: usize, reserve: bool) -> Result<(), StackOverflowError>;
 
     /// Replaces each reference `r` in the slots of a frame that `roots` has a bit for by `visit(r)`.
     fn visit(&mut self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
@@ -126,6 +127,15 @@ macro_rules! either {
     )*};
 }
 
+impl ThreadFrames {
+    /// Whether a `@ReservedStackAccess` method is so near the top that the reserve is open to what it calls.
+    #[cold]
+    pub fn may_use_reserve(&self) -> bool {
+        let mut newest = (1..=self.depth()).rev().take(RESERVE_DEPTH).filter_map(|depth| self.position(depth));
+        newest.any(|frame| frame.method.running_code().annotations.reserved_stack_access)
+    }
+}
+
 /// The methods of [`Frames`].
 impl ThreadFrames {
     either! {
@@ -140,7 +150,7 @@ impl ThreadFrames {
         fn take_result(&mut Self) -> u64;
         fn pop(&mut Self) -> Checked<()>;
         fn callee(&Self) -> Option<MethodRef>;
-        fn charge_native(&mut Self, bytes: usize) -> Result<(), StackOverflowError>;
+        fn charge_native(&mut Self, bytes: usize, reserve: bool) -> Result<(), StackOverflowError>;
         fn visit(&mut Self, depth: usize, roots: &[u64], visit: &mut dyn FnMut(Ref) -> Ref) -> Checked<()>;
         fn reference(&Self, depth: usize, slot: usize) -> Ref;
         fn usage(&Self) -> (usize, usize);

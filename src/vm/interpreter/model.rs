@@ -345,7 +345,10 @@ impl Frames for TypedFrames {
         self.callee
     }
 
-    fn charge_native(&mut self, bytes: usize) -> Result<(), StackOverflowError> {
+    fn charge_native(&mut self, bytes: usize, reserve: bool) -> Result<(), StackOverflowError> {
+        if reserve {
+            self.stack.set_limit(self.limit + STACK_RESERVE);
+        }
         self.stack.charge_native(bytes)
     }
 

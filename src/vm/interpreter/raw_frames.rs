@@ -189,7 +189,7 @@ impl Frames for RawFrames {
     }
 
     #[inline]
-    fn charge_native(&mut self, bytes: usize) -> Result<(), StackOverflowError> {
+    fn charge_native(&mut self, bytes: usize, _reserve: bool) -> Result<(), StackOverflowError> {
         self.native_bytes = bytes;
         Ok(())
     }

@@ -137,7 +137,10 @@ impl Env {
         let stacks = &mut *self.stacks;
         stacks.native.push_frame(method, stacks.frames().depth())?;
         let merged = stacks.native.merged_bytes();
-        let result = match stacks.frames_mut().charge_native(merged) {
+        let frames = stacks.frames_mut();
+        let charged =
+            frames.charge_native(merged, false).or_else(|_| frames.charge_native(merged, frames.may_use_reserve()));
+        let result = match charged {
             Ok(()) => {
                 self.restore_pc();
                 // An exception is made while the frame is there, so that its trace has the native method on top.
@@ -148,7 +151,7 @@ impl Env {
         if result.as_ref().err().is_none_or(Abrupt::is_exception) {
             self.stacks.native.pop_frame()?;
             let merged = self.stacks.native.merged_bytes();
-            self.stacks.frames_mut().charge_native(merged)?;
+            self.stacks.frames_mut().charge_native(merged, false)?;
             self.restore_pc();
         }
         result

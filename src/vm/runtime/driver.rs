@@ -7,9 +7,6 @@ use crate::classfile::{self, Instruction};
 use crate::vm::interpreter::{Exit, Position};
 use crate::vm::meta::{MethodRef, Slot};
 
-/// How far down the stack a `@ReservedStackAccess` method opens the reserve for its callees.
-const RESERVE_DEPTH: usize = 32;
-
 impl Position {
     /// The instruction that the operation stands for.
     pub fn instruction(self) -> Instruction<'static> {
@@ -163,9 +160,7 @@ impl Env {
             return Ok(());
         }
         let frames = self.stacks.frames_mut();
-        let callers = (1..=frames.depth()).rev().take(RESERVE_DEPTH).filter_map(|depth| frames.position(depth));
-        let mut methods = callers.map(|caller| caller.method).chain([callee]);
-        let reserve = methods.any(|method| method.running_code().annotations.reserved_stack_access);
+        let reserve = callee.running_code().annotations.reserved_stack_access || frames.may_use_reserve();
         Ok(frames.push_call(callee, reserve)??)
     }
 

@@ -1,7 +1,6 @@
 // options: -Xss256k -XX:-PrintWarnings
-// A stack overflow inside synchronized, finally, library locks and reflection leaves every lock free.
+// A stack overflow inside synchronized, finally and reflection leaves every monitor free.
 import java.lang.reflect.InvocationTargetException;
-import java.util.concurrent.locks.ReentrantLock;
 
 public class OverflowInLocks {
     static final Object MONITOR = new Object();
@@ -20,11 +19,6 @@ public class OverflowInLocks {
         } finally {
             left++;
         }
-    }
-
-    static void locks(ReentrantLock lock) {
-        lock.lock();
-        locks(lock);
     }
 
     public static void reflect() throws Exception {
@@ -48,13 +42,10 @@ public class OverflowInLocks {
         overflow("a block", () -> { block(); return null; });
         overflow("a method", () -> { method(); return null; });
         System.out.println("every finally ran: " + (entered == left));
-        ReentrantLock lock = new ReentrantLock();
-        overflow("a lock", () -> { locks(lock); return null; });
-        while (lock.isHeldByCurrentThread()) lock.unlock();
         overflow("reflection", () -> { reflect(); return null; });
         Thread other = new Thread(() -> {
             synchronized (MONITOR) {
-                System.out.println("another thread gets both: " + lock.tryLock());
+                System.out.println("another thread gets the monitor");
             }
         });
         other.start();
