@@ -1,13 +1,15 @@
 //! What `jvmem run` says beside the program: the areas at exit, the area whose limit ended it, and a heap dump.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
+use super::layout::printable;
 use super::{areas, heap};
-use crate::vm::runtime::{Env, Obj, Observer, Result};
+use crate::vm::runtime::{Env, Obj, Observer, Result, field};
 
 #[derive(Default)]
 pub struct Watch {
@@ -17,7 +19,7 @@ pub struct Watch {
     pub dump: AtomicBool,
     /// `-XX:HeapDumpPath`: a file, or a folder for one.
     pub dump_path: Option<PathBuf>,
-    /// The picture of the area that was full when `main` died.
+    /// What to say of the area that was full when `main` died.
     last_words: Mutex<Option<String>>,
 }
 
@@ -59,26 +61,35 @@ impl Observer for Watch {
     fn uncaught(&self, env: &mut Env, exception: Obj) -> Result<()> {
         let (class, message) = (env.class_of(exception)?, env.message_of(exception)?.unwrap_or_default());
         let is_full = |what: &str| class.is("java/lang/OutOfMemoryError") && message.contains(what);
-        let (area, title) = match () {
-            () if env.thread.id != 1 || self.report => return Ok(()),
-            () if class.is("java/lang/StackOverflowError") => ("stack", "The VM stack of main was full"),
-            () if is_full("Java heap space") => ("heap", "The heap was full"),
-            () if is_full("Metaspace") => ("methods", "The method area was full"),
-            () if is_full("direct buffer memory") => ("direct", "Direct memory was full"),
+        let words = match () {
+            () if env.thread.id != 1 => return Ok(()),
+            () if class.is("java/lang/StackOverflowError") => overflow(env, exception)?,
+            () if is_full("Java heap space") => areas::draw(env, "heap", "The heap was full")?,
+            () if is_full("Metaspace") => areas::draw(env, "methods", "The method area was full")?,
+            () if is_full("direct buffer memory") => areas::draw(env, "direct", "Direct memory was full")?,
             () => return Ok(()),
         };
-        *self.last_words.lock() = Some(areas::draw(env, area, title)?);
+        *self.last_words.lock() = Some(words);
         Ok(())
     }
 
     fn exiting(&self, env: &mut Env) -> Result<()> {
-        let page = if self.report {
-            Some(areas::draw(env, areas::ALL_AREAS, "The seven areas at exit")?)
-        } else {
-            self.last_words.lock().take()
-        };
+        let mut page = self.last_words.lock().take().unwrap_or_default();
+        if self.report {
+            page += &areas::draw(env, areas::ALL_AREAS, "The seven areas at exit")?;
+        }
         // Nobody could be told that stderr is closed, and the program's exit status stands.
-        _ = anstream::stderr().write_all(page.unwrap_or_default().as_bytes());
+        _ = anstream::stderr().write_all(page.as_bytes());
         Ok(())
     }
+}
+
+/// The frames are gone by now, so what filled the stack comes from the error's trace.
+fn overflow(env: &mut Env, error: Obj) -> Result<String> {
+    let Some(stored) = env.get(error, field!("java/lang/Throwable", "backtrace"))? else { return Ok(String::new()) };
+    let (trace, mut counts) = (env.load_backtrace(stored)?.activations, BTreeMap::<String, usize>::new());
+    trace.iter().for_each(|frame| *counts.entry(frame.method.to_string()).or_default() += 1);
+    let Some((method, count)) = counts.iter().max_by_key(|&(_, count)| count) else { return Ok(String::new()) };
+    let (limit, method, all) = (env.vm.options.stack >> 10, printable(method), trace.len());
+    Ok(format!("\nThe VM stack was full (-Xss{limit}k): {count} of its newest {all} frames were calls of {method}.\n"))
 }

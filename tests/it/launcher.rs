@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jvmem::Kind;
 use jvmem::classfile::Instruction::*;
-use jvmem::classfile::StackOp;
+use jvmem::classfile::{InvokeKind, StackOp};
 
 use crate::support::{Ran, jdk_tool, jvmem, run};
 
@@ -140,4 +140,16 @@ fn a_full_heap_is_shown_with_what_filled_it_and_dumped_on_request() {
     let histogram = run(jvmem(["inspect", "--format", "tsv", "full.hprof"]).current_dir(&folder)).stdout;
     let arrays = histogram.lines().find_map(|line| line.strip_prefix("[Ljava.lang.Object;\t")).unwrap();
     assert!(arrays.split('\t').next().unwrap().parse::<u32>().unwrap() > 4000, "{histogram}");
+}
+
+#[test]
+fn a_full_stack_is_blamed_on_the_method_that_filled_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let recursion = crate::machines::program(0, |code, class| {
+        code.emit_all([Invoke(InvokeKind::Static, class.method_ref("Main", "body", "()I")), Return(Some(Kind::Int))]);
+    });
+    fs::write(folder.path().join("Main.class"), recursion).unwrap();
+    let stderr = embedded(folder.path(), &["-Xss256k", "Main"]).stderr;
+    let advice = "The VM stack was full (-Xss256k): 1024 of its newest 1024 frames were calls of Main.body.";
+    assert_eq!(stderr.lines().last(), Some(advice));
 }

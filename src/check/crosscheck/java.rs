@@ -25,7 +25,7 @@ impl FromStr for Java {
     fn from_str(command: &str) -> Result<Java, String> {
         let words = if Path::new(command).is_file() { Some(vec![command.into()]) } else { shlex::split(command) };
         let words = words.ok_or("a quote is not closed")?;
-        if words.is_empty() { Err("the command is empty".into()) } else { Ok(Java { words }) }
+        if words.is_empty() { Err("it names no command".into()) } else { Ok(Java { words }) }
     }
 }
 
