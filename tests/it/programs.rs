@@ -124,7 +124,7 @@ fn an_overflow_inside_a_library_lock_leaves_it_whole() {
     let classes = tempfile::tempdir().unwrap();
     let program = model_program("ReservedStack", classes.path());
     for machine in ["", "--checked"] {
-        assert_eq!(on_jvmem(&program, machine).stdout, "overflowed true, inside false\n");
+        assert_eq!(on_jvmem(&program, machine).stdout, "overflows inside: 0\n");
     }
 }
 

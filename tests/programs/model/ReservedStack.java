@@ -31,7 +31,6 @@ public class ReservedStack {
         new ReentrantLock().lock();
         Arrays.setAll(locks, i -> new ReentrantLock());
         lockAtEachDepth();
-        StackOverflowError[] thrown = Arrays.stream(errors).filter(e -> e != null).toArray(StackOverflowError[]::new);
-        System.out.println("overflowed " + (thrown.length > 0) + ", inside " + Arrays.stream(thrown).anyMatch(ReservedStack::isInside));
+        System.out.println("overflows inside: " + Arrays.stream(errors).filter(e -> e != null && isInside(e)).count());
     }
 }
